@@ -1,14 +1,12 @@
 import { rmSync, writeFileSync } from 'node:fs';
-import { setFlagsFromString } from 'node:v8';
 import { type BuildOptions, build } from 'esbuild';
 import manifest from '../package.json' with { type: 'json' };
-import { precompile } from '../src/cli/precompiled.ts';
 import { licencesOf } from './licences.ts';
 
 const shared = {
   bundle: true,
   platform: 'node',
-  target: 'node20',
+  target: 'node26',
   minify: true,
   sourcemap: 'linked',
   metafile: true,
@@ -46,13 +44,14 @@ const builds = await Promise.all([
     ...shared,
     entryPoints: {
       hook: 'src/agents/hook-relay.ts',
-      quick: 'src/cli/quick.ts',
+      dispatch: 'src/cli/dispatch.ts',
       'quick-lesson': 'src/cli/quick-lesson.ts',
     },
     outExtension: { '.js': '.cjs' },
     define: { ...shared.define, 'import.meta.url': 'ownUrl' },
     banner: { js: 'const ownUrl=require("node:url").pathToFileURL(__filename);' },
   }),
+  // Any Node must be able to parse the installed command, to be told that it is too old.
+  build({ ...shared, entryPoints: ['src/cli/quick.ts'], target: 'es2018', outExtension: { '.js': '.cjs' } }),
 ]);
 writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licencesOf(builds.map(({ metafile }) => metafile)));
-precompile('dist/quick-lesson.cjs', setFlagsFromString);

@@ -8,14 +8,13 @@ const project = (name: string, include: string[], exclude: string[] = []) => ({
 
 export default defineConfig({
   root: fileURLToPath(new URL('..', import.meta.url)),
-  esbuild: { jsx: 'automatic' },
   test: {
     testTimeout: 90_000,
     hookTimeout: 90_000,
     // Real terminals and CLIs on a shared machine. The report marks a test that needed its second try.
     retry: process.env.CI ? 1 : 0,
     // Most tests wait on child processes, so they overlap well even on two cores.
-    maxWorkers: 3,
+    maxWorkers: 5,
     expect: { poll: { timeout: 30_000, interval: 25 } },
     projects: [
       project('default', ['test/**/*.test.{ts,tsx}'], ['test/{agents/real,corpus,system}/**']),

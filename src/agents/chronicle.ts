@@ -30,12 +30,13 @@ export class Chronicle extends EventEmitter<{ activity: [Activity]; heard: [text
   #context: number | undefined;
   #cost = 0;
   #costCounter = 0;
+  private readonly adapter: Adapter;
+  private readonly place: Place;
 
-  constructor(
-    private readonly adapter: Adapter,
-    private readonly place: Place,
-  ) {
+  constructor(adapter: Adapter, place: Place) {
     super();
+    this.adapter = adapter;
+    this.place = place;
     this.#readRow = adapter.rowReader(place);
   }
 

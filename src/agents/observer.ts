@@ -31,12 +31,15 @@ export class Observer {
   #started = false;
   #promptSince: number | undefined;
   #limit: { reason: string; resetAt: number | undefined } | undefined;
+  private readonly profile: Profile;
+  private readonly startedAt: number;
+  private readonly timeZone: string | undefined;
 
-  constructor(
-    private readonly profile: Profile,
-    private readonly startedAt: number,
-    private readonly timeZone?: string,
-  ) {}
+  constructor(profile: Profile, startedAt: number, timeZone?: string) {
+    this.profile = profile;
+    this.startedAt = startedAt;
+    this.timeZone = timeZone;
+  }
 
   takeReport(payload: string): void {
     const before = this.#reports.main;

@@ -9,11 +9,13 @@ const MAX_READ = 32 * 1024 * 1024;
 export class Transcript {
   #offset = 0;
   #size = 0;
+  readonly path: string;
+  private readonly readRow: (row: never) => TranscriptRow;
 
-  constructor(
-    readonly path: string,
-    private readonly readRow: (row: never) => TranscriptRow,
-  ) {}
+  constructor(path: string, readRow: (row: never) => TranscriptRow) {
+    this.path = path;
+    this.readRow = readRow;
+  }
 
   /** The complete rows added since the last call, within the last `limit` bytes. */
   read(limit: number = MAX_READ): TranscriptRow[] {

@@ -1,18 +1,13 @@
 #!/usr/bin/env node
-import { pathToFileURL } from 'node:url';
-import { packageFile } from '../package.ts';
-import { runPrecompiled } from './precompiled.ts';
-import { QUICK_COMMANDS } from './quick-commands.ts';
-import { readCommandLine } from './words.ts';
+// The installed command. It loads nothing until it knows that this Node can run the rest.
 
-// The installed command. It is built as one CommonJS file, because Node's module loader takes longer to start than
-// these commands take to run. Everything else is handed to main.ts.
+const OLDEST_NODE = 26;
 
-const words = process.argv.slice(2);
-const name = words[0]?.startsWith('-') || readCommandLine(words).asksAbout ? undefined : words[0];
-
-if (name && Object.hasOwn(QUICK_COMMANDS, name)) {
-  const { load } = QUICK_COMMANDS[name as keyof typeof QUICK_COMMANDS];
-  void import('./execute.ts').then(({ executeAlone }) => executeAlone(words, load));
-} else if (name === 'lesson') runPrecompiled(packageFile('dist/quick-lesson.cjs'));
-else void import(pathToFileURL(packageFile('dist/kickmux.js')).href);
+if (Number.parseInt(process.versions.node, 10) < OLDEST_NODE) {
+  console.error(`kickmux: needs Node ${OLDEST_NODE} or later, and this is Node ${process.versions.node}`);
+  process.exitCode = 1;
+} else {
+  // Node's default folder is in /tmp, where another user could leave code for us to run.
+  process.getBuiltinModule('node:module').enableCompileCache(`${__dirname}/compiled`);
+  require(`${__dirname}/dispatch.cjs`);
+}

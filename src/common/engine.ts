@@ -8,6 +8,4 @@ export function tuneEngine(): void {
   setFlagsFromString('--heap-growing-percent=50');
   // Code that runs once for each key would otherwise stay interpreted for thousands of keys.
   setFlagsFromString('--no-baseline-batch-compilation');
-  // Later versions lack this flag, and would say so on the screen.
-  if (process.versions.node.startsWith('20.')) setFlagsFromString('--interrupt-budget=8000');
 }

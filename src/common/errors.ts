@@ -2,11 +2,11 @@ export const EXIT = { ok: 0, failure: 1, usage: 2, needsPerson: 3, timedOut: 124
 
 /** A failure that the person can mend: shown as one line, with no stack trace. */
 export class UserError extends Error {
-  constructor(
-    message: string,
-    readonly exitCode: number = EXIT.failure,
-  ) {
+  readonly exitCode: number;
+
+  constructor(message: string, exitCode: number = EXIT.failure) {
     super(message);
+    this.exitCode = exitCode;
   }
 }
 

@@ -44,8 +44,10 @@ export class Courier {
   #wakesAt = Number.POSITIVE_INFINITY;
   #poked = false;
   #disposed = false;
+  private readonly options: CourierOptions;
 
-  constructor(private readonly options: CourierOptions) {
+  constructor(options: CourierOptions) {
+    this.options = options;
     this.#session = options.session;
     this.#outbox = options.outbox;
     this.#keyboard = new Keyboard(this.#session.terminal);

@@ -15,8 +15,11 @@ export class Keyboard {
   typingUntil = 0;
   #waiting: (string | Buffer)[] = [];
   #holding = false;
+  private readonly terminal: Terminal;
 
-  constructor(private readonly terminal: Terminal) {}
+  constructor(terminal: Terminal) {
+    this.terminal = terminal;
+  }
 
   press(data: string | Buffer): void {
     this.typingUntil = Date.now() + TYPING_PAUSE;

@@ -25,11 +25,12 @@ export class Receipts {
   readonly #awaited = new Map<Message, Awaited>();
   readonly #hookedAt = new WeakMap<Message, number>();
   #timer: NodeJS.Timeout | undefined;
+  private readonly session: AgentSession;
+  private readonly outbox: Outbox;
 
-  constructor(
-    private readonly session: AgentSession,
-    private readonly outbox: Outbox,
-  ) {
+  constructor(session: AgentSession, outbox: Outbox) {
+    this.session = session;
+    this.outbox = outbox;
     session.chronicle?.on('heard', this.#onHeard);
     // Whatever became of its last opening, an empty context needs one.
     const openings = outbox.messages.filter(({ flight, opening }) => flight && opening && !session.resumed);

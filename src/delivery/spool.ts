@@ -35,8 +35,10 @@ export class NudgeSpool {
   #scansAt = Number.POSITIVE_INFINITY;
   #problem: string | undefined;
   #backlogged = false;
+  private readonly options: { root: string; slot: string; outbox: Outbox; record: Recorder };
 
-  constructor(private readonly options: { root: string; slot: string; outbox: Outbox; record: Recorder }) {
+  constructor(options: { root: string; slot: string; outbox: Outbox; record: Recorder }) {
+    this.options = options;
     options.outbox.on('settled', this.#onSettled);
     this.#scan(Date.now());
   }

@@ -41,13 +41,16 @@ export class Typist {
   #echo: { text: string; at: number } | undefined;
   #interrupted = false;
   #emptySince: number | undefined;
+  private readonly session: AgentSession;
+  private readonly keyboard: Keyboard;
+  private readonly pastes: string[];
+  private readonly bracketed: boolean;
 
-  constructor(
-    private readonly session: AgentSession,
-    private readonly keyboard: Keyboard,
-    private readonly pastes: string[],
-    private readonly bracketed: boolean,
-  ) {
+  constructor(session: AgentSession, keyboard: Keyboard, pastes: string[], bracketed: boolean) {
+    this.session = session;
+    this.keyboard = keyboard;
+    this.pastes = pastes;
+    this.bracketed = bracketed;
     this.#strokesAtStart = keyboard.strokes;
     this.#paste();
   }

@@ -8,11 +8,10 @@ export class Catalog {
   /** Folders and links that could not be read. A lesson's own trouble is its `error`. */
   readonly problems: Problem[] = [];
   private readonly companionsByBase = new Map<string, Map<string, MarkdownFile[]>>();
+  readonly sources: readonly LessonSource[];
 
-  constructor(
-    readonly sources: readonly LessonSource[],
-    read: (file: LessonFile) => Lesson = readLesson,
-  ) {
+  constructor(sources: readonly LessonSource[], read: (file: LessonFile) => Lesson = readLesson) {
+    this.sources = sources;
     this.lessons = listLessons(sources, this.problems).map(read);
   }
 

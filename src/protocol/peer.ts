@@ -31,8 +31,10 @@ export class Peer {
   private readonly calls = new Map<number, (reply: Message) => void>();
   private lastId = 0;
   private partialLine = '';
+  private readonly stream: Duplex;
 
-  constructor(private readonly stream: Duplex) {
+  constructor(stream: Duplex) {
+    this.stream = stream;
     const decoder = new StringDecoder();
     // Not before the caller has added its handlers.
     queueMicrotask(() => readDirectly(stream, (chunk) => this.receive(decoder.write(chunk))));

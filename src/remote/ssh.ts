@@ -46,12 +46,10 @@ export class Ssh {
   /** Whether standard error is passed on once kickmux has started. Before that it only explains a failure. */
   showsErrors: boolean = true;
   private lastWords = '';
+  private readonly target: Target;
 
-  constructor(
-    private readonly target: Target,
-    envelope: Omit<Envelope, 'dir'>,
-    { stdin, terminal, unattended }: SshOptions,
-  ) {
+  constructor(target: Target, envelope: Omit<Envelope, 'dir'>, { stdin, terminal, unattended }: SshOptions) {
+    this.target = target;
     const [program = '', ...own] = splitCommand(process.env.KICKMUX_SSH || 'ssh');
     const options = [...OPTIONS, ...(unattended ? ['BatchMode=yes'] : [])].flatMap((option) => ['-o', option]);
     const kickmux = `${process.env.KICKMUX_REMOTE || 'kickmux'} ${seal({ ...envelope, dir: target.dir })}`;

@@ -21,12 +21,10 @@ export class AgentTally {
   private ending: AgentReport['outcome'] | undefined;
   /** The running total that the journal last gave. */
   private totalCost: number | undefined;
+  private readonly from: number;
 
-  constructor(
-    name: string,
-    run: string | undefined,
-    private readonly from: number,
-  ) {
+  constructor(name: string, run: string | undefined, from: number) {
+    this.from = from;
     this.report = {
       name,
       run: run ?? null,

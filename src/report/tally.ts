@@ -23,8 +23,11 @@ interface Source {
 export class Tally {
   private readonly sources = new Map<string | undefined, Source>();
   private readonly problems = new Map<string, Report['problems'][number]>();
+  private readonly from: number;
 
-  constructor(private readonly from: number) {}
+  constructor(from: number) {
+    this.from = from;
+  }
 
   add(event: JournalEvent): void {
     const { type, agent, run, reason } = event;

@@ -10,8 +10,11 @@ export class Audience {
   private readonly peers = new Set<Peer>();
   private timer: NodeJS.Timeout | undefined;
   private lastSent = '';
+  private readonly status: () => Status;
 
-  constructor(private readonly status: () => Status) {}
+  constructor(status: () => Status) {
+    this.status = status;
+  }
 
   add(peer: Peer): void {
     this.peers.add(peer);

@@ -12,12 +12,13 @@ export class Clock {
   private readonly alarms = new Map<() => void, number>();
   private timer: NodeJS.Timeout | undefined;
   private timerAt = 0;
+  /** Wall-clock time minus awake time. */
+  offset: number;
+  private readonly onJump: () => void;
 
-  constructor(
-    /** Wall-clock time minus awake time. */
-    public offset: number,
-    private readonly onJump: () => void,
-  ) {
+  constructor(offset: number, onJump: () => void) {
+    this.offset = offset;
+    this.onJump = onJump;
     this.arm();
   }
 

@@ -11,8 +11,10 @@ const TIMEOUT = MINUTE / 2;
 /** Runs `notify.command` when the person is needed or the work is done. */
 export class Notifier {
   private readonly running = new Set<Promise<void>>();
+  private readonly services: Services;
 
-  constructor(private readonly services: Services) {
+  constructor(services: Services) {
+    this.services = services;
     services.journal.on('event', (event) => {
       const { command } = services.saved.config.notify;
       if (!command || (event.type !== 'agent.attention' && event.type !== 'agent.done')) return;

@@ -73,12 +73,15 @@ export class Server {
     }
   }
 
+  private listener: Listener;
+
   private constructor(
     { root, run, fresh }: ServerOptions,
     paths: ServerPaths,
-    private listener: Listener,
+    listener: Listener,
     hooks: HookEndpoint,
   ) {
+    this.listener = listener;
     const stateFile = join(paths.state, 'server.json');
     const earlier = readState<SavedServer>(stateFile);
     const saved = fresh

@@ -16,12 +16,13 @@ export class Journal extends EventEmitter<{ event: [JournalEvent] }> {
   readonly recent: JournalEvent[];
   private day = '';
   private part = 0;
+  private readonly root: string;
+  private readonly run: string | undefined;
 
-  constructor(
-    private readonly root: string,
-    private readonly run?: string,
-  ) {
+  constructor(root: string, run?: string) {
     super();
+    this.root = root;
+    this.run = run;
     this.setMaxListeners(0);
     this.recent = run ? [] : latestEvents(root, RECENT_EVENTS, (event) => !event.run);
   }

@@ -32,9 +32,11 @@ export class TabPool extends EventEmitter<{ change: [] }> {
   private readonly running = new Map<Question, { stop: AbortController; ended: Promise<void> }>();
   private env: Environment = process.env;
   private closed = false;
+  private readonly options: PoolOptions;
 
-  constructor(private readonly options: PoolOptions) {
+  constructor(options: PoolOptions) {
     super();
+    this.options = options;
     this.store = new TabStore(options.stateDir);
     this.states = new TabStates(this.store);
   }

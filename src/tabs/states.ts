@@ -7,8 +7,11 @@ import { isQueued, type Question, type TabStore } from './store.ts';
 /** Which tabs there are, who may ask them, and since when each has been busy or idle. */
 export class TabStates {
   private configs = new Map<string, TabConfig>();
+  private readonly store: TabStore;
 
-  constructor(private readonly store: TabStore) {}
+  constructor(store: TabStore) {
+    this.store = store;
+  }
 
   configure(tabs: Record<string, TabConfig>): void {
     this.configs = new Map(Object.entries(tabs));

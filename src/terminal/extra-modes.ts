@@ -17,12 +17,10 @@ export class ExtraModes {
   themeReports = false;
   /** The main and the alternate screen each have their own stack. */
   private kittyStacks: [number[], number[]] = [[], []];
+  private readonly onAlternateScreen: () => boolean;
 
-  constructor(
-    parser: IParser,
-    private readonly onAlternateScreen: () => boolean,
-    reply: (data: string) => void,
-  ) {
+  constructor(parser: IParser, onAlternateScreen: () => boolean, reply: (data: string) => void) {
+    this.onAlternateScreen = onAlternateScreen;
     const watch = (id: IFunctionIdentifier, act: (params: Params) => void): unknown =>
       parser.registerCsiHandler(id, (params) => {
         act(params);

@@ -11,9 +11,12 @@ export class PacedWriter {
   private pendingBytes = 0;
   private retryMs = 1;
   private timer: NodeJS.Timeout | undefined;
+  private readonly descriptor: () => number | undefined;
 
   /** `descriptor` gives undefined once the PTY is closed, as the number may then belong to another file. */
-  constructor(private readonly descriptor: () => number | undefined) {}
+  constructor(descriptor: () => number | undefined) {
+    this.descriptor = descriptor;
+  }
 
   write(data: string | Buffer): void {
     const bytes = typeof data === 'string' ? Buffer.from(data) : data;

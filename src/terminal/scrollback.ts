@@ -9,8 +9,10 @@ const loose = new Set<Scrollback>();
 export class Scrollback {
   /** Lines that are not packed may lie anywhere, and not only at the newest end. */
   private opened = false;
+  private readonly core: XtermCore;
 
-  constructor(private readonly core: XtermCore) {
+  constructor(core: XtermCore) {
+    this.core = core;
     adaptLines(core.buffer.lines.get(0) as CoreLine);
   }
 

@@ -31,8 +31,11 @@ export class Compositor {
   private rows: { layer: Layer; painted: string | undefined }[][] = [];
   private cursorCode = '';
   private cursorVisible: boolean | undefined = false;
+  private readonly terminal: Pick<OuterTerminal, 'write' | 'setCursorShape'>;
 
-  constructor(private readonly terminal: Pick<OuterTerminal, 'write' | 'setCursorShape'>) {}
+  constructor(terminal: Pick<OuterTerminal, 'write' | 'setCursorShape'>) {
+    this.terminal = terminal;
+  }
 
   show(scene: Scene): void {
     this.scene = scene;

@@ -35,8 +35,11 @@ export class InputDecoder {
   private unfinished = '';
   private paste: { parts: string[]; bytes: number } | undefined;
   private timer: NodeJS.Timeout | undefined;
+  private readonly emit: (inputs: Input[]) => void;
 
-  constructor(private readonly emit: (inputs: Input[]) => void) {}
+  constructor(emit: (inputs: Input[]) => void) {
+    this.emit = emit;
+  }
 
   /** Nothing is half read. */
   get atRest(): boolean {

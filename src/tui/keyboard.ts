@@ -14,11 +14,10 @@ export class Keyboard {
   private readonly decoder: InputDecoder;
   private loan: { peer: Peer; seen: number; sent: string; returned: Promise<void> } | undefined;
   private stopped = false;
+  private readonly store: UiStore;
 
-  constructor(
-    private readonly store: UiStore,
-    take: (inputs: Input[]) => void,
-  ) {
+  constructor(store: UiStore, take: (inputs: Input[]) => void) {
+    this.store = store;
     this.decoder = new InputDecoder((inputs) => this.stopped || take(inputs));
   }
 

@@ -52,12 +52,14 @@ class Tui implements Session {
   private readonly router = new Router(this, this.terminal);
   private readonly screen: Screen;
   private readonly keyboard: Keyboard;
+  private readonly options: TuiOptions;
+  readonly store: UiStore;
+  peer: Peer;
 
-  constructor(
-    private readonly options: TuiOptions,
-    readonly store: UiStore,
-    public peer: Peer,
-  ) {
+  constructor(options: TuiOptions, store: UiStore, peer: Peer) {
+    this.options = options;
+    this.store = store;
+    this.peer = peer;
     this.screen = new Screen(this, this.terminal);
     this.keyboard = new Keyboard(store, (inputs) => {
       this.router.route(inputs);

@@ -20,11 +20,13 @@ export class Router {
   private readonly taken = new Set<string>();
   /** A drag belongs to the pane in which it began. */
   private dragged: Tile | undefined;
+  private readonly session: Session;
+  private readonly terminal: Pick<OuterTerminal, 'askColours'>;
 
-  constructor(
-    private readonly session: Session,
-    private readonly terminal: Pick<OuterTerminal, 'askColours'>,
-  ) {}
+  constructor(session: Session, terminal: Pick<OuterTerminal, 'askColours'>) {
+    this.session = session;
+    this.terminal = terminal;
+  }
 
   route(inputs: Input[]): void {
     const { store, peer } = this.session;

@@ -18,11 +18,12 @@ export class Screen {
   private stale = true;
   private timer: NodeJS.Timeout | undefined;
   private drawnAt = 0;
+  private readonly session: Session;
+  private readonly terminal: OuterTerminal;
 
-  constructor(
-    private readonly session: Session,
-    private readonly terminal: OuterTerminal,
-  ) {
+  constructor(session: Session, terminal: OuterTerminal) {
+    this.session = session;
+    this.terminal = terminal;
     this.compositor = new Compositor(terminal);
     this.unsubscribe = session.store.subscribe((state, before) => {
       if (state.size !== before.size) this.compositor.forget();

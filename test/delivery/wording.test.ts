@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { loadProfile } from '../../src/agents/profile.ts';
 import { cutIntoPastes, defuse } from '../../src/delivery/wording.ts';

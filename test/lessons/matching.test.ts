@@ -1,5 +1,5 @@
 import { symlinkSync } from 'node:fs';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { fold } from '../../src/lessons/keywords.ts';
 import type { Lesson } from '../../src/lessons/lesson.ts';

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { digestOf } from '../../src/skills/digest.ts';
 import { parseSkill } from '../../src/skills/document.ts';

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { render } from 'ink-testing-library';
 import type { ReactElement } from 'react';
 import stringWidth from 'string-width';

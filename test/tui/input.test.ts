@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { checkKeys, resolveBindings } from '../../src/protocol/keys.ts';
 import { MAX_PASTE_BYTES } from '../../src/protocol/view.ts';

@@ -62,11 +62,12 @@ export class Agent {
   private openChanges = 0;
   private supervising = false;
   private wakeQueued = false;
+  readonly services: Services;
+  readonly saved: SavedAgent;
 
-  constructor(
-    readonly services: Services,
-    readonly saved: SavedAgent,
-  ) {
+  constructor(services: Services, saved: SavedAgent) {
+    this.services = services;
+    this.saved = saved;
     const { exit } = saved;
     this.live = liveFrom(
       { state: exit ? 'exited' : 'starting', signal: 'process', reason: exit?.reason ?? 'launching', composer: 'none' },

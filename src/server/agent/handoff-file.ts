@@ -27,8 +27,10 @@ export class HandoffFile {
   readonly path: string;
   private readonly watcher: FSWatcher;
   private changing: { signature: string; since: number } | undefined;
+  private readonly agent: Agent;
 
-  constructor(private readonly agent: Agent) {
+  constructor(agent: Agent) {
+    this.agent = agent;
     const { config, cwd, slot } = agent.saved;
     const folder = exchangeFolder(agent.services.root, 'handoff');
     this.path = config.handoff.file ? resolve(cwd, config.handoff.file) : join(folder, `${slot}.md`);

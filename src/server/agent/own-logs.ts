@@ -7,8 +7,11 @@ const TAIL_BYTES = 64 * 1024;
 /** Tells files that kickmux's own events are being written to, as by `kickmux run | tee run.log`. They are no progress. */
 export class OwnLogs {
   private readonly known = new Set<string>();
+  private readonly journal: Journal;
 
-  constructor(private readonly journal: Journal) {}
+  constructor(journal: Journal) {
+    this.journal = journal;
+  }
 
   includes(file: string, stats: Stats | undefined): boolean {
     const latest = this.journal.recent.findLast(({ type }) => type === 'message.queued');

@@ -9,9 +9,12 @@ type Entry = Extract<Activity, { text: string }>;
 export class Recollection {
   private readonly entries: Entry[] = [];
   private characters = 0;
+  isComplete: boolean;
 
   /** `isComplete` says that it has seen the context from its start and forgotten nothing. */
-  constructor(public isComplete: boolean) {}
+  constructor(isComplete: boolean) {
+    this.isComplete = isComplete;
+  }
 
   add(activity: Entry): void {
     // A copy, because a slice would keep the whole of a huge result alive.

@@ -24,12 +24,12 @@ export class Browser {
   private anchor: Position | undefined;
   private selecting = false;
   private readonly trimming: IDisposable;
+  private readonly emulator: Emulator;
+  private readonly rows: number;
 
-  constructor(
-    private readonly emulator: Emulator,
-    private readonly rows: number,
-    top: number,
-  ) {
+  constructor(emulator: Emulator, rows: number, top: number) {
+    this.emulator = emulator;
+    this.rows = rows;
     this.buffer = emulator.core.buffer;
     this.top = top;
     this.cursor = { line: this.buffer.ybase + this.buffer.y, x: Math.min(this.buffer.x, this.lastColumn) };

@@ -16,14 +16,16 @@ export class LentTerminal {
   private readonly watch: NodeJS.Timeout;
   private readonly descriptor: number;
   private readonly stream: ReadStream;
+  private readonly loan: Loan;
+  private readonly peer: Peer;
+  /** Gives false if the agent has no pane to type in. */
+  private readonly type: (agent: string, bytes: string) => boolean;
 
   /** Throws unless this process can open the very same terminal. */
-  constructor(
-    private readonly loan: Loan,
-    private readonly peer: Peer,
-    /** Gives false if the agent has no pane to type in. */
-    private readonly type: (agent: string, bytes: string) => boolean,
-  ) {
+  constructor(loan: Loan, peer: Peer, type: (agent: string, bytes: string) => boolean) {
+    this.loan = loan;
+    this.peer = peer;
+    this.type = type;
     const path = realpathSync(`/proc/${loan.pid}/fd/0`);
     if (terminalIdentity(path) !== loan.identity) throw new Error('another terminal');
     const opened = openSync(path, constants.O_RDWR | constants.O_NOCTTY | constants.O_NONBLOCK);

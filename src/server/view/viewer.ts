@@ -32,8 +32,11 @@ export class Viewer {
   private timer: NodeJS.Timeout | undefined;
   private paintedAt = 0;
   private unconfirmed = 0;
+  readonly peer: Peer;
 
-  constructor(readonly peer: Peer) {}
+  constructor(peer: Peer) {
+    this.peer = peer;
+  }
 
   viewport(agent: string): Viewport | undefined {
     return this.viewports.get(agent);

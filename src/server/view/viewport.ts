@@ -37,12 +37,15 @@ export class Viewport {
   private browser: Browser | undefined;
   private pressed: MouseReport | undefined;
   private dragging = false;
+  readonly view: PaneView;
+  readonly emulator: Emulator;
+  private readonly events: ViewportEvents;
 
-  constructor(
-    readonly view: PaneView,
-    readonly emulator: Emulator,
-    private readonly events: ViewportEvents,
-  ) {}
+  constructor(view: PaneView, emulator: Emulator, events: ViewportEvents) {
+    this.view = view;
+    this.emulator = emulator;
+    this.events = events;
+  }
 
   get browsing(): boolean {
     return this.browser !== undefined;

@@ -64,12 +64,12 @@ export class ModelAgent {
   live = this.newLive(0);
   private readonly tabs: Facts['tabs'];
   private turn: { steps: Iterator<Step>; heard: Message[] } | undefined;
+  readonly world: World;
+  private readonly mind: Mind;
 
-  constructor(
-    readonly world: World,
-    written: object,
-    private readonly mind: Mind,
-  ) {
+  constructor(world: World, written: object, mind: Mind) {
+    this.world = world;
+    this.mind = mind;
     this.config = agentConfig({ command: 'agent', ...written });
     this.spent = { since: world.now, wakeups: 0, asks: 0, cost: 0 };
     this.tabs = this.config.tabs.map((name) => ({ name, state: 'idle', since: world.now }));
