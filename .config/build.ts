@@ -30,7 +30,7 @@ const builds = await Promise.all([
     ...shared,
     entryPoints: {
       kickmux: 'src/cli/main.ts',
-      server: 'src/server/main.ts',
+      server: 'src/runtime/main.ts',
       'stand-in': 'src/demo/stand-in/main.ts',
     },
     format: 'esm',
@@ -43,7 +43,7 @@ const builds = await Promise.all([
   build({
     ...shared,
     entryPoints: {
-      hook: 'src/agents/hook-relay.ts',
+      hook: 'src/clis/hook-relay.ts',
       dispatch: 'src/cli/dispatch.ts',
       'quick-lesson': 'src/cli/quick-lesson.ts',
     },

@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { acceptConfig } from '../src/server/accept-config.ts';
+import { acceptConfig } from '../src/runtime/accept-config.ts';
 import { BROKEN_BUILD, EXAMPLES, exampleProject, REPAIRED, runs } from './support/examples.ts';
 import { scratch } from './support/scratch.ts';
 

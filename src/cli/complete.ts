@@ -19,7 +19,7 @@ const SOURCES: Record<string, Source> = {
   state: () => [...AGENT_STATES, ...AGENT_MARKS],
   type: () => MESSAGE_KINDS,
   shell: () => ['bash', 'zsh', 'fish'],
-  profile: async () => [...Object.keys((await import('../agents/known-clis.ts')).KNOWN_CLIS), 'generic'],
+  profile: async () => [...Object.keys((await import('../clis/registry.ts')).KNOWN_CLIS), 'generic'],
 };
 
 /** What may stand in place of the last word, which is being typed. With none, the shell offers files. */

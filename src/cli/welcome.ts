@@ -1,5 +1,5 @@
 import { createInterface } from 'node:readline';
-import { installedClis, KNOWN_CLIS } from '../agents/known-clis.ts';
+import { installedClis, KNOWN_CLIS } from '../clis/registry.ts';
 import { paint } from '../common/paint.ts';
 import type { Project } from '../common/project.ts';
 import { print } from './helpers.ts';

@@ -15,6 +15,7 @@ import {
   orOff,
   section,
   text,
+  tokens,
   variables,
 } from './values.ts';
 
@@ -72,6 +73,7 @@ const budget = defaults({
   time: orOff(duration).prefault('12h').describe('How long it may run in automode.'),
   wakeups: orOff(count(1, 1_000_000)).prefault(200).describe('Turns that timers, scripts and peers may start.'),
   asks: orOff(count(0, 1_000_000)).prefault(100).describe('Questions that it may put to tabs.'),
+  tokens: orOff(tokens).optional().describe('Tokens that it may use, such as 20M. Only for a CLI that reports them.'),
   cost: orOff(dollars)
     .transform((cost) => cost || undefined)
     .optional()
@@ -102,10 +104,17 @@ const agent = section({
   done: defaults({
     check: filledText.optional().describe('A shell command that must exit 0 for the work to count as done.'),
     timeout: duration.prefault('30m').describe('How long the check may run.'),
+    protect: names.describe('Files that it may not change or delete, as paths or globs from its cwd.'),
   }).describe('What `kickmux done` verifies.'),
   budget: budget.describe('What it may use since you last stepped in.'),
   category: filledText.optional().describe('Selects lessons that name session_categories.'),
   worktree: flag.prefault(false).describe('Give it a git worktree and a branch of its own.'),
+  setup: filledText.optional().describe('A shell command that is run once in a new worktree.'),
+  declineAfter: orOff(duration)
+    .optional()
+    .describe(
+      'When a dialog that nobody has touched is declined. Default: 10m in automode, but never under `kickmux run`.',
+    ),
 });
 
 const tab = section({

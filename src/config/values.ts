@@ -135,6 +135,16 @@ export const dollars: z.ZodType<number> = scalar(
   (value) => Number(/^\$?\s*(\d+(?:\.\d{1,2})?)\s*(?:usd)?$/i.exec(value)?.[1]) || undefined,
 );
 
+export const tokens: z.ZodType<number> = scalar(
+  z.union([z.string(), z.int()]),
+  'a number of tokens like 500k or 20M',
+  (value) => {
+    const [, amount, unit = ''] =
+      /^(\d+(?:\.\d+)?)\s*([kmb]?)$/i.exec(value.replace(/[_,](?=\d{3}\b|\d{3}_)/g, '')) ?? [];
+    return Math.round(Number(amount) * 1000 ** ['', 'k', 'm', 'b'].indexOf(unit.toLowerCase())) || undefined;
+  },
+);
+
 /** A list, or one item standing for a list of one. */
 export function list<Item>(item: z.ZodType<Item>): z.ZodType<Item[]> {
   return z

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import lockfile from 'proper-lockfile';
 import * as z from 'zod';
-import { type HookEvent, readHook, textOf } from '../agents/hooks.ts';
+import { type HookEvent, readHook, textOf } from '../clis/hooks.ts';
 import { DAY } from '../common/duration.ts';
 import { exchangeFolder, placeFile } from '../common/exchange.ts';
 import { readTextFile } from '../common/text-file.ts';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { SECOND } from '../common/duration.ts';
-import { tryGit } from '../server/agent/git.ts';
 import { Redactor } from '../store/redact.ts';
+import { tryGit } from '../workspace/git.ts';
 import type { AgentReport, Commit, Report } from './report.ts';
 
 const MAX_COMMITS = 10_000;

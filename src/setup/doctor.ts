@@ -1,12 +1,12 @@
 import { relative } from 'node:path';
-import { ok, problem, type Verdict, warning } from '../agents/preflight/preflight.ts';
+import { ok, problem, type Verdict, warning } from '../clis/preflight.ts';
 import { errorMessage } from '../common/errors.ts';
 import type { Project } from '../common/project.ts';
 import { plural } from '../common/text.ts';
 import type { Config, TabConfig } from '../config/schema.ts';
 import { checkLessons } from '../lessons/check.ts';
 import { doublingHooks } from '../lessons/doubling.ts';
-import { type AcceptedConfig, acceptConfig } from '../server/accept-config.ts';
+import { type AcceptedConfig, acceptConfig } from '../runtime/accept-config.ts';
 import { examineAgent } from './examine-agent.ts';
 import { examineCommand } from './examine-command.ts';
 import { examineMachine } from './examine-machine.ts';

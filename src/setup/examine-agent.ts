@@ -2,17 +2,17 @@ import { execFile } from 'node:child_process';
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { promisify } from 'node:util';
-import { KNOWN_CLIS } from '../agents/known-clis.ts';
-import { type Candidate, ok, problem, type Verdict, warning } from '../agents/preflight/preflight.ts';
-import { type Profile, programIndex, untestedVersion, versionCommand } from '../agents/profile.ts';
+import { type Candidate, ok, problem, type Verdict, warning } from '../clis/preflight.ts';
+import { type Profile, programIndex, untestedVersion, versionCommand } from '../clis/profile.ts';
+import { KNOWN_CLIS } from '../clis/registry.ts';
 import { MINUTE } from '../common/duration.ts';
 import { outsidePane } from '../common/environment.ts';
 import { errorMessage } from '../common/errors.ts';
 import { findProgram } from '../common/find-program.ts';
 import { expandHome } from '../config/command-line.ts';
 import type { AgentConfig } from '../config/schema.ts';
-import { tryGit } from '../server/agent/git.ts';
-import type { AgentSpec } from '../server/agent/saved.ts';
+import type { AgentSpec } from '../runtime/agent/saved.ts';
+import { tryGit } from '../workspace/git.ts';
 import { examineCommand } from './examine-command.ts';
 
 export async function examineAgent(root: string, { config, profile }: AgentSpec): Promise<Verdict[]> {

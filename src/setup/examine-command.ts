@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { ok, problem, type Verdict } from '../agents/preflight/preflight.ts';
+import { ok, problem, type Verdict } from '../clis/preflight.ts';
 import { expandHome } from '../config/command-line.ts';
 
 const FIRST_PROGRAM = /^(?:\w+=[^\s'"]* +)*(~?[\p{L}\p{N}_./+-]+)(?=[\s;]|$)/u;

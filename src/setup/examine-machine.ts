@@ -1,5 +1,5 @@
 import { accessSync, constants, existsSync, statfsSync } from 'node:fs';
-import { ok, problem, upwards, type Verdict, warning } from '../agents/preflight/preflight.ts';
+import { ok, problem, upwards, type Verdict, warning } from '../clis/preflight.ts';
 import { errorMessage } from '../common/errors.ts';
 import { serverPaths } from '../common/server-paths.ts';
 import { firstLine, formatBytes } from '../common/text.ts';

@@ -1,6 +1,6 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { type InstalledCli, installedClis, KNOWN_CLIS } from '../agents/known-clis.ts';
+import { type InstalledCli, installedClis, KNOWN_CLIS } from '../clis/registry.ts';
 import { UsageError } from '../common/errors.ts';
 import { EXCHANGE, exchangeFolder, placeFile } from '../common/exchange.ts';
 import { findProject, projectAt } from '../common/project.ts';

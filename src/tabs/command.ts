@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { outsidePane } from '../common/environment.ts';
 import { errorCode } from '../common/errors.ts';
 import { formatBytes, plainText } from '../common/text.ts';
-import { endProcesses, MARKER_VARIABLE } from '../terminal/process-tree.ts';
+import { endProcesses, MARKER_VARIABLE } from '../platform/process-tree.ts';
 import { type Job, MAX_ANSWER_BYTES } from './backend.ts';
 
 const ERROR_TAIL_LENGTH = 4000;

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { parseResetTime } from '../../src/agents/reset-time.ts';
+import { parseResetTime } from '../../src/clis/detect/reset-time.ts';
 import { standInProject } from '../support/agents.ts';
 import { replay } from './rig/replay.ts';
 import { takeSeat } from './rig/seat.ts';

@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { loadProfile } from '../../src/agents/profile.ts';
-import { cutIntoPastes, defuse } from '../../src/delivery/wording.ts';
+import { loadProfile } from '../../src/clis/profile.ts';
+import { cutIntoPastes, defuse } from '../../src/runtime/delivery/wording.ts';
 
 const piece = fc.constantFrom('word', ' ', '\n', '@', '\\', '!', '/', '👍', '你好', '.png', 'x'.repeat(300));
 const texts = fc.array(piece, { minLength: 1, maxLength: 60 }).map((pieces) => pieces.join(''));

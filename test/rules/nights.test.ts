@@ -1,6 +1,6 @@
 import { beforeAll, expect, test } from 'vitest';
 import { HOUR, MINUTE } from '../../src/common/duration.ts';
-import { isFromTimer } from '../../src/rules/gate.ts';
+import { isFromTimer } from '../../src/core/rules/gate.ts';
 import { type Entry, ModelAgent } from './model/agent.ts';
 import { type Drift, driftingMind, HOPELESS, RECOVERABLE, TASK } from './model/drifts.ts';
 import { EVENING, randomFrom, World } from './model/world.ts';

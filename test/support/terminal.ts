@@ -4,8 +4,8 @@ import type { Terminal as Xterm } from '@xterm/headless';
 import { Terminal as Bare } from '@xterm/headless/lib-headless/xterm-headless.mjs';
 import { spawn } from 'node-pty';
 import { WIDTHS } from '../../src/common/widths.ts';
-import { copyCellsFrom } from '../../src/terminal/lines.ts';
-import { coreOf } from '../../src/terminal/xterm-core.ts';
+import { copyCellsFrom } from '../../src/host/xterm/lines.ts';
+import { coreOf } from '../../src/host/xterm/xterm-core.ts';
 import { atEnd } from './cleanup.ts';
 import { CLI } from './scratch.ts';
 

@@ -1,10 +1,10 @@
 import { Duplex } from 'node:stream';
+import type { Terminal } from '../../src/host/terminal.ts';
+import { Panes } from '../../src/host/view/panes.ts';
+import { Emulator } from '../../src/host/xterm/emulator.ts';
 import { Peer } from '../../src/protocol/peer.ts';
+import type { Size } from '../../src/protocol/screen.ts';
 import type { Frame } from '../../src/protocol/view.ts';
-import { Panes } from '../../src/server/view/panes.ts';
-import { Emulator } from '../../src/terminal/emulator.ts';
-import type { Size } from '../../src/terminal/screen.ts';
-import type { Terminal } from '../../src/terminal/terminal.ts';
 import { Compositor } from '../../src/tui/compositor.ts';
 import { bareEmulator, cellsOf, feed } from './terminal.ts';
 

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { describe, expect, it } from 'vitest';
-import { Emulator } from '../../src/terminal/emulator.ts';
-import { Terminal } from '../../src/terminal/terminal.ts';
+import { Terminal } from '../../src/host/terminal.ts';
+import { Emulator } from '../../src/host/xterm/emulator.ts';
 import { atEnd } from '../support/cleanup.ts';
 
 const size = { cols: 40, rows: 10 };

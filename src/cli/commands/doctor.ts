@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { Verdict } from '../../agents/preflight/preflight.ts';
+import type { Verdict } from '../../clis/preflight.ts';
 import { EXIT } from '../../common/errors.ts';
 import { paint, type Style } from '../../common/paint.ts';
 import { plainText, plural } from '../../common/text.ts';

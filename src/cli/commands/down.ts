@@ -5,7 +5,7 @@ import { isAlive } from '../../common/is-alive.ts';
 import type { Project } from '../../common/project.ts';
 import { keeperPid, serverPaths } from '../../common/server-paths.ts';
 import { greet } from '../../protocol/dial.ts';
-import { savedAgents } from '../../server/agent/saved.ts';
+import { savedAgents } from '../../runtime/agent/saved.ts';
 import { ensureServer, findServer, paneAgent } from '../connect.ts';
 import { example, print, projectOf } from '../helpers.ts';
 

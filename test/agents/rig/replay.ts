@@ -1,6 +1,6 @@
-import { Observer } from '../../../src/agents/observer.ts';
-import { loadProfile } from '../../../src/agents/profile.ts';
-import { Emulator } from '../../../src/terminal/emulator.ts';
+import { Observer } from '../../../src/clis/detect/observer.ts';
+import { loadProfile } from '../../../src/clis/profile.ts';
+import { Emulator } from '../../../src/host/xterm/emulator.ts';
 
 const START_UP = 60_000;
 

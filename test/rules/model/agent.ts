@@ -1,10 +1,10 @@
 import { HOUR, SECOND } from '../../../src/common/duration.ts';
 import { type AgentConfig, agentConfig } from '../../../src/config/schema.ts';
+import { isFromPerson, isFromTimer, whyHeld } from '../../../src/core/rules/gate.ts';
+import { type Action, type Exit, type Facts, type Mark, turnIsOver, whyNotWake } from '../../../src/core/rules/rule.ts';
+import { forget, type Outlook, type RuleMemory, supervise } from '../../../src/core/rules/supervise.ts';
 import type { MessageKind } from '../../../src/protocol/events.ts';
 import type { AgentState } from '../../../src/protocol/status.ts';
-import { isFromPerson, isFromTimer, whyHeld } from '../../../src/rules/gate.ts';
-import { type Action, type Exit, type Facts, type Mark, turnIsOver, whyNotWake } from '../../../src/rules/rule.ts';
-import { forget, type Outlook, type RuleMemory, supervise } from '../../../src/rules/supervise.ts';
 import type { World } from './world.ts';
 
 // A model of what src/server/agent does around the real rules, with no process, file or timer of its own.

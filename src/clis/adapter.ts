@@ -1,0 +1,105 @@
+import { existsSync, readdirSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { parse as parseJsonc } from 'jsonc-parser';
+import { readTextFile } from '../common/text-file.ts';
+import type { Activity } from './activity.ts';
+
+/** The only commands that an agent may run through kickmux without being asked. */
+export const AGENT_COMMANDS: readonly string[] = ['ask', 'nudge', 'handoff', 'done', 'skill learn'].map(
+  (name) => `kickmux ${name}`,
+);
+/** The same line for every launch, because Codex remembers a reviewed hook by its hash. */
+export const HOOK_COMMAND: string = '"$KICKMUX_HOOK"';
+export const HOOK_TIMEOUT_SECONDS: number = 5;
+
+export interface Place {
+  cwd: string;
+  env: Record<string, string>;
+}
+
+export interface Launch extends Place {
+  /** The words after the program. */
+  args: string[];
+  root: string;
+  launchDir: string;
+  handoffFile: string;
+  hookPort: number;
+}
+
+export interface Wiring {
+  args: string[];
+  env?: Record<string, string>;
+}
+
+/** What one row of a transcript tells. */
+export interface TranscriptRow {
+  /** Text that is now part of the model's context. */
+  heard?: string;
+  activities?: Activity[];
+}
+
+/** The code that a CLI needs beside its profile: how to wire a launch, and how to read its transcript. */
+export interface Adapter {
+  /** The arguments and extra variables that add kickmux's hooks and allow rules to the user's own set-up. */
+  wire(launch: Launch): Wiring;
+  /** Copies of the CLI that the agent starts report to the same hooks. */
+  hooksAreInherited?: boolean;
+  /** The transcript gives the size of the context window, and not only the tokens used. */
+  usageIsExact?: boolean;
+  findTranscript(id: string, place: Place): string | undefined;
+  /** For a CLI that picks its own ids: the conversations written to since a time. */
+  recentConversations?(since: number, place: Place): { id: string; transcript: string }[];
+  /** Returns the reader for one launch. It may throw on a row of an unknown shape. */
+  rowReader(place: Place): (row: never) => TranscriptRow;
+}
+
+export function homeOf({ env }: Place): string {
+  return env.HOME ?? homedir();
+}
+
+export function namesIn(folder: string): string[] {
+  return existsSync(folder) ? readdirSync(folder) : [];
+}
+
+/** A CLI's own settings. What is missing or broken is the CLI's to report, and reads as empty. */
+export function readSettings<Settings>(file: string, parse: (text: string) => unknown = parseJsonc): Partial<Settings> {
+  try {
+    return parse(readTextFile(file, { maxBytes: 4 * 1024 * 1024 })) ?? {};
+  } catch {
+    return {};
+  }
+}
+
+export function writeLaunchFile(launchDir: string, name: string, text: string, mode: number = 0o600): string {
+  const file = join(launchDir, name);
+  writeFileSync(file, text, { mode });
+  return file;
+}
+
+export type HookTable = Record<string, object[]>;
+
+/** `existing` with one more handler for each event. */
+export function addHooks(existing: HookTable | undefined, events: string[], handler: object): HookTable {
+  const added = events.map((event) => [event, [...(existing?.[event] ?? []), { hooks: [handler] }]]);
+  return { ...existing, ...Object.fromEntries(added) };
+}
+
+/** Adds options to a command line, before a `--` that ends them. */
+export function withOptions(args: string[], options: string[]): string[] {
+  const end = args.indexOf('--');
+  return args.toSpliced(end < 0 ? args.length : end, 0, ...options);
+}
+
+/** Takes an option out of a command line, as `--name value`, `--name=value` or a bare `--name`. */
+export function takeOption(args: string[], name: string): { rest: string[]; value?: string } {
+  const at = args.findIndex((word) => word === name || word.startsWith(`${name}=`));
+  if (at < 0) return { rest: args };
+  if (args[at] !== name) return { rest: args.toSpliced(at, 1), value: args[at]?.slice(name.length + 1) };
+  const value = args[at + 1]?.startsWith('-') ? undefined : args[at + 1];
+  return { rest: args.toSpliced(at, value === undefined ? 1 : 2), value };
+}
+
+export function hasOption(args: string[], ...names: string[]): boolean {
+  return args.some((word) => names.includes(word.split('=', 1)[0] ?? ''));
+}

@@ -1,0 +1,158 @@
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { parse as parseJsonc } from 'jsonc-parser';
+import { UserError } from '../../common/errors.ts';
+import { EXCHANGE } from '../../common/exchange.ts';
+import { shellWord } from '../../common/text.ts';
+import type { Activity } from '../activity.ts';
+import {
+  type Adapter,
+  AGENT_COMMANDS,
+  addHooks,
+  HOOK_COMMAND,
+  HOOK_TIMEOUT_SECONDS,
+  type HookTable,
+  homeOf,
+  type Launch,
+  namesIn,
+  type Place,
+  readSettings,
+  type TranscriptRow,
+  takeOption,
+  type Wiring,
+  withOptions,
+  writeLaunchFile,
+} from '../adapter.ts';
+import { textOf } from '../hooks.ts';
+
+const HTTP_EVENTS = ['UserPromptSubmit', 'PreToolUse', 'PostToolUse', 'PostToolUseFailure', 'Stop', 'StopFailure'];
+/** Used only until the status line reports, since the transcript does not give the window's size. */
+const SMALLEST_WINDOW = 200_000;
+
+interface Settings {
+  hooks: HookTable;
+  permissions: { allow?: string[]; defaultMode?: string };
+  disableAllHooks: boolean;
+  apiKeyHelper: string;
+  env: Record<string, string>;
+  statusLine: { command?: string };
+}
+
+interface Block {
+  type: string;
+  text?: string;
+  name?: string;
+  input?: unknown;
+  content?: unknown;
+}
+
+interface Row {
+  type: string;
+  isSidechain?: boolean;
+  attachment: { type: string; content?: unknown; prompt?: unknown };
+  message: { content: string | Block[]; usage?: Record<string, number> };
+}
+
+export function configFolder(place: Place): string {
+  return place.env.CLAUDE_CONFIG_DIR ?? join(homeOf(place), '.claude');
+}
+
+/** Claude Code takes one `--settings`, so the user's is folded into ours. */
+function givenSettings(value: string | undefined, cwd: string): Partial<Settings> {
+  if (value === undefined) return {};
+  if (value.trimStart().startsWith('{')) return parseJsonc(value);
+  const file = resolve(cwd, value);
+  if (!existsSync(file)) throw new UserError(`${file}: no such settings file`);
+  return readSettings<Settings>(file);
+}
+
+/** The user's settings, the strongest first. */
+export function allSettings(place: Place & { args: string[] }): Partial<Settings>[] {
+  const files = [
+    join(place.cwd, '.claude/settings.local.json'),
+    join(place.cwd, '.claude/settings.json'),
+    join(configFolder(place), 'settings.json'),
+  ];
+  const given = givenSettings(takeOption(place.args, '--settings').value, place.cwd);
+  return [given, ...files.map((file) => readSettings<Settings>(file))];
+}
+
+/** A per-launch status line replaces the user's, so ours runs theirs. */
+function statusLine(launch: Launch): object {
+  const theirs = allSettings(launch).find((each) => each.statusLine?.command);
+  const report = `${HOOK_COMMAND} >/dev/null`;
+  const command = theirs
+    ? `report=$(cat); printf %s "$report" | ${report} 2>&1 & printf '%s\\n' "$report" | eval ${shellWord(theirs.statusLine?.command ?? '')}`
+    : report;
+  return { ...theirs?.statusLine, type: 'command', command };
+}
+
+function allowRules({ handoffFile, root, cwd }: Launch): string[] {
+  const literal = (path: string): string => `/${path.replace(/[\\*?[\]]/g, '\\$&')}`;
+  // Inside its own folder Claude Code reads without asking.
+  const readable = cwd === root ? [] : ['messages', 'answers', 'handoff'];
+  return [
+    ...AGENT_COMMANDS.flatMap((command) => [`Bash(${command})`, `Bash(${command} *)`]),
+    `Edit(${literal(resolve(root, handoffFile))})`,
+    ...readable.map((folder) => `Read(${literal(join(root, EXCHANGE, folder))}/**)`),
+  ];
+}
+
+function readRow({ type, isSidechain, attachment, message }: Row): TranscriptRow {
+  if (isSidechain) return {};
+  if (type === 'attachment' && ['hook_additional_context', 'queued_command'].includes(attachment.type)) {
+    return { heard: textOf([attachment.content, attachment.prompt]) };
+  }
+  if (type !== 'user' && type !== 'assistant') return {};
+  const blocks = typeof message.content === 'string' ? [{ type: 'text', text: message.content }] : message.content;
+  const text = blocks.flatMap((block) => block.text ?? []).join('\n');
+  const activities = blocks.flatMap((block: Block): Activity[] => {
+    if (block.type === 'tool_use') return [{ type: 'tool-call', tool: block.name ?? '', text: textOf(block.input) }];
+    return block.type === 'tool_result' ? [{ type: 'tool-result', tool: '', text: textOf(block.content) }] : [];
+  });
+  if (type === 'user') return { heard: text, activities };
+  const { input_tokens = 0, cache_creation_input_tokens = 0, cache_read_input_tokens = 0 } = message.usage ?? {};
+  const tokens = input_tokens + cache_creation_input_tokens + cache_read_input_tokens;
+  if (tokens) activities.push({ type: 'usage', context: tokens / SMALLEST_WINDOW });
+  return { activities: [{ type: 'reply', text }, ...activities] };
+}
+
+export const claude: Adapter = {
+  wire(launch: Launch): Wiring {
+    const { rest, value } = takeOption(launch.args, '--settings');
+    const given = givenSettings(value, launch.cwd);
+    const timeout = HOOK_TIMEOUT_SECONDS;
+    // SessionStart is the one event that Claude Code does not send over HTTP.
+    const atStart = addHooks(given.hooks, ['SessionStart'], { type: 'command', command: HOOK_COMMAND, timeout });
+    const settings = {
+      ...given,
+      hooks: addHooks(atStart, HTTP_EVENTS, {
+        type: 'http',
+        url: `http://127.0.0.1:${launch.hookPort}/kickmux`,
+        headers: { Authorization: 'Bearer $KICKMUX_LAUNCH' },
+        allowedEnvVars: ['KICKMUX_LAUNCH'],
+        timeout,
+      }),
+      permissions: { ...given.permissions, allow: [...(given.permissions?.allow ?? []), ...allowRules(launch)] },
+      statusLine: statusLine(launch),
+    };
+    const file = writeLaunchFile(launch.launchDir, 'claude-settings.json', JSON.stringify(settings));
+    return { args: withOptions(rest, ['--settings', file]), env: bypassProxy(launch) };
+  },
+
+  findTranscript(id: string, place: Place): string | undefined {
+    const projects = join(configFolder(place), 'projects');
+    return namesIn(projects)
+      .map((project) => join(projects, project, `${id}.jsonl`))
+      .find(existsSync);
+  },
+
+  rowReader: () => readRow,
+};
+
+/** Hook calls carry the launch's token and must not leave the machine. */
+function bypassProxy({ env }: Place): Record<string, string> {
+  if (!Object.keys(env).some((name) => /^(https?|all)_proxy$/i.test(name))) return {};
+  const direct = [env.no_proxy ?? env.NO_PROXY, '127.0.0.1'].filter(Boolean).join(',');
+  return direct.startsWith('*,') ? {} : { NO_PROXY: direct, no_proxy: direct };
+}

@@ -1,0 +1,106 @@
+import { SECOND } from '../../common/duration.ts';
+import type { Screen } from '../../protocol/screen.ts';
+import { isAtRest, type Observation } from '../activity.ts';
+import type { Profile } from '../profile.ts';
+import { overflowingText } from './composer.ts';
+import { type Detection, detect, type TurnFacts } from './detect.ts';
+import { parseResetTime } from './reset-time.ts';
+import { StatusReports } from './status-report.ts';
+
+/** After this long with no prompt, a CLI is no longer just starting. */
+const START_LIMIT = 30 * SECOND;
+/** How long a prompt counts as a turn while no signal says so. */
+const TURN_GRACE = { adapted: 3 * SECOND, other: 300 };
+/** A program with only a `ready:` pattern is working for this long after its last output. */
+const RECENT_OUTPUT = 10 * SECOND;
+
+export interface Look extends Observation {
+  /** What stands in the composer, or, for a program with no drawn composer, all text up to the cursor. */
+  typed: string;
+  /** `typed` is only the end of what stands there. */
+  scrolled?: boolean;
+  /** When this could change with no new output. */
+  expiresAt?: number;
+}
+
+/** Adds time to detection: start-up, the first moments of a turn, and the reset time as it was first read. */
+export class Observer {
+  readonly #reports = new StatusReports();
+  #turn: TurnFacts = {};
+  #turnBeganAt = 0;
+  #started = false;
+  #promptSince: number | undefined;
+  #limit: { reason: string; resetAt: number | undefined } | undefined;
+  private readonly profile: Profile;
+  private readonly startedAt: number;
+  private readonly timeZone: string | undefined;
+
+  constructor(profile: Profile, startedAt: number, timeZone?: string) {
+    this.profile = profile;
+    this.startedAt = startedAt;
+    this.timeZone = timeZone;
+  }
+
+  takeReport(payload: string): void {
+    const before = this.#reports.main;
+    this.#reports.take(payload);
+    if (this.#reports.main !== before) this.#turn.beginning = false;
+  }
+
+  takeTurn(facts: TurnFacts, now: number): void {
+    this.#turn = { ...facts };
+    if (!facts.beginning) return;
+    this.#turnBeganAt = now;
+    this.#limit = undefined;
+  }
+
+  look(screen: Screen, now: number, lastOutputAt: number): Look {
+    const graceEnds = this.#turnBeganAt + TURN_GRACE[this.profile.adapter ? 'adapted' : 'other'];
+    const signals = { screen, reports: this.#reports, turn: this.#turn };
+    if (this.#turn.beginning) {
+      const { state } = detect(this.profile, { ...signals, turn: {} });
+      this.#turn.beginning = now < graceEnds && state !== 'working' && state !== 'blocked';
+    }
+    const detection = detect(this.profile, signals);
+    const { state, signal, reason, composer, selfResumes, limitDialog } = detection;
+    const shape = this.profile.composer;
+    const look: Look = {
+      state,
+      signal,
+      reason,
+      composer: composer ? (composer.text || composer.scrolled ? 'draft' : 'empty') : 'none',
+      resetAt: this.#resetAt(detection, now),
+      selfResumes: selfResumes || undefined,
+      limitDialog,
+      typed: shape
+        ? (composer?.text ?? overflowingText(screen, shape))
+        : screen.lines.slice(0, screen.cursor.y + 1).join('\n'),
+      scrolled: composer?.scrolled,
+      expiresAt: this.#turn.beginning ? graceEnds : undefined,
+    };
+    const startsAt = this.#startsAt(detection, now);
+    if (now < startsAt) return { ...look, state: 'starting', reason: 'no prompt yet', expiresAt: startsAt };
+    this.#started ||= isAtRest(state);
+    const quietAt = lastOutputAt + RECENT_OUTPUT;
+    if (state !== 'unknown' || !this.profile.ready || now >= quietAt) return look;
+    return { ...look, state: 'working', reason: 'it is writing, and shows no prompt', expiresAt: quietAt };
+  }
+
+  /** A first prompt must stay a while, unless the CLI vouches for it: start-up dialogs can come after it. */
+  #startsAt({ state }: Detection, now: number): number {
+    if (this.#started) return 0;
+    this.#promptSince = isAtRest(state) ? (this.#promptSince ?? now) : undefined;
+    if (this.#promptSince !== undefined) return this.#reports.main ? 0 : this.#promptSince + this.profile.input.startup;
+    if (state !== 'unknown') return 0;
+    return this.startedAt + (this.profile.composer || this.profile.ready ? START_LIMIT : SECOND);
+  }
+
+  /** A banner outlives the limit, and read again later its "3pm" would mean tomorrow. */
+  #resetAt({ state, reason, limitDialog, banner = '' }: Detection, now: number): number | undefined {
+    if (state !== 'limited' && !limitDialog) return undefined;
+    if (this.#limit?.reason !== reason || this.#limit.resetAt === undefined) {
+      this.#limit = { reason, resetAt: parseResetTime(banner, now, this.timeZone) };
+    }
+    return this.#limit.resetAt;
+  }
+}

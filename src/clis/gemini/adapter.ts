@@ -1,0 +1,142 @@
+import { dirname, join, relative, resolve } from 'node:path';
+import { RE2JS } from 're2js';
+import { stringify as toToml } from 'smol-toml';
+import type { Activity } from '../activity.ts';
+import {
+  type Adapter,
+  AGENT_COMMANDS,
+  addHooks,
+  HOOK_COMMAND,
+  HOOK_TIMEOUT_SECONDS,
+  hasOption,
+  homeOf,
+  type Launch,
+  namesIn,
+  type Place,
+  readSettings,
+  type TranscriptRow,
+  type Wiring,
+  withOptions,
+  writeLaunchFile,
+} from '../adapter.ts';
+import { textOf } from '../hooks.ts';
+import { EXTENSION_NAME, homeWithHooks } from './home.ts';
+
+const EVENTS = ['SessionStart', 'BeforeAgent', 'BeforeTool', 'AfterTool', 'AfterAgent'];
+const WINDOW = 1_048_576;
+const COMPACTS_AT = 0.5;
+/** What Gemini CLI makes the model say after the summary that replaces the history. */
+const AFTER_SUMMARY = 'Got it. Thanks for the additional context!';
+/** One of the agent's commands with a quoted here-document, as JSON spells it. Gemini CLI counts that as a redirection. */
+const WITH_HERE_DOCUMENT = String.raw`(?:${AGENT_COMMANDS.join('|')})[\w ./-]* <<'EOF'`;
+
+interface Settings {
+  tools: { sandbox?: unknown };
+  policyPaths: string[];
+  model: { compressionThreshold?: number };
+  general: { defaultApprovalMode?: string };
+  hooksConfig: { enabled?: boolean };
+  security: { auth?: { selectedType?: string }; folderTrust?: { enabled?: boolean } };
+}
+
+interface Row {
+  type?: string;
+  content: string | { text?: string; functionResponse?: { name: string; response: unknown } }[];
+  tokens?: { total: number };
+  toolCalls?: { name: string; args: unknown; status: string }[];
+}
+
+export function geminiHome(place: Place): string {
+  return join(place.env.GEMINI_CLI_HOME ?? homeOf(place), '.gemini');
+}
+
+export function userSettings(place: Place): Partial<Settings> {
+  return readSettings<Settings>(join(geminiHome(place), 'settings.json'));
+}
+
+export function trustFile(place: Place): string {
+  return place.env.GEMINI_CLI_TRUSTED_FOLDERS_PATH ?? join(geminiHome(place), 'trustedFolders.json');
+}
+
+export function runsInContainer(place: Place & { args: string[] }): boolean {
+  const sandbox =
+    place.env.GEMINI_SANDBOX ?? (hasOption(place.args, '--sandbox', '-s') || userSettings(place).tools?.sandbox);
+  return Boolean(sandbox) && sandbox !== 'false' && sandbox !== '0';
+}
+
+function wireHooks(launch: Launch): Required<Wiring> {
+  const { args, launchDir } = launch;
+  // Neither the links nor the hook's program would exist inside its container.
+  if (runsInContainer(launch)) return { args: [], env: {} };
+  const handler = { name: 'kickmux', type: 'command', command: HOOK_COMMAND, timeout: HOOK_TIMEOUT_SECONDS * 1000 };
+  const home = homeWithHooks(dirname(geminiHome(launch)), launchDir, addHooks(undefined, EVENTS, handler));
+  return {
+    args: hasOption(args, '--extensions', '-e') ? ['--extensions', EXTENSION_NAME] : [],
+    env: { GEMINI_CLI_HOME: home, GEMINI_CLI_TRUSTED_FOLDERS_PATH: trustFile(launch) },
+  };
+}
+
+/** `--policy` replaces the user's policies, so they are named again beside ours. */
+function policyOptions(launch: Launch): string[] {
+  const handoff = resolve(launch.root, launch.handoffFile);
+  const spellings = [handoff, relative(launch.cwd, handoff)].map((path) => RE2JS.quote(JSON.stringify(path)));
+  // Not in YOLO mode, where these narrower rules would make it ask.
+  const allow = { decision: 'allow', priority: 0, modes: ['default', 'autoEdit'] };
+  const shell = { ...allow, toolName: 'run_shell_command' };
+  const rule = [
+    { ...shell, commandPrefix: AGENT_COMMANDS },
+    { ...shell, commandRegex: String.raw`${WITH_HERE_DOCUMENT}\\n`, allowRedirection: true, priority: 1 },
+    // A command that follows the here-document must not inherit the right to redirect.
+    { ...shell, commandRegex: String.raw`${WITH_HERE_DOCUMENT}[\s\S]*\\nEOF\\n[^"]`, priority: 2 },
+    { toolName: ['write_file', 'replace'], argsPattern: `\\x00"file_path":(?:${spellings.join('|')})`, ...allow },
+  ];
+  const ours = writeLaunchFile(launch.launchDir, 'gemini-policy.toml', toToml({ rule }));
+  const given = hasOption(launch.args, '--policy');
+  const theirs = given ? [] : (userSettings(launch).policyPaths ?? [join(geminiHome(launch), 'policies')]);
+  return [...theirs, ours].flatMap((path) => ['--policy', path]);
+}
+
+function readRow({ type, content, tokens, toolCalls }: Row, limit: number): TranscriptRow {
+  if (type === 'user' && typeof content !== 'string') {
+    const activities = content.flatMap(({ functionResponse: result }): Activity[] =>
+      result ? [{ type: 'tool-result', tool: result.name, text: textOf(result.response) }] : [],
+    );
+    return { heard: textOf(content), activities };
+  }
+  if (type !== 'gemini') return {};
+  if (typeof content !== 'string')
+    return content[0]?.text === AFTER_SUMMARY ? { activities: [{ type: 'compacted' }] } : {};
+  // A reply's row is written again each time one of its tool calls moves on.
+  const calls = (toolCalls ?? []).filter(({ status }) => status === 'scheduled');
+  const activities: Activity[] = calls.map(({ name, args }) => ({ type: 'tool-call', tool: name, text: textOf(args) }));
+  if (tokens) activities.push({ type: 'usage', context: tokens.total / limit });
+  return { activities: [{ type: 'reply', text: content }, ...activities] };
+}
+
+export const gemini: Adapter = {
+  wire(launch: Launch): Wiring {
+    const { args, env } = wireHooks(launch);
+    // With one of these set it reads no keys, even on a terminal.
+    const interactive = ['CI', 'GITHUB_ACTIONS'].filter((name) => launch.env[name]).map((name) => [name, 'false']);
+    return {
+      args: withOptions(launch.args, [...args, ...policyOptions(launch)]),
+      env: { ...env, ...Object.fromEntries(interactive) },
+    };
+  },
+
+  hooksAreInherited: true,
+  usageIsExact: true,
+
+  findTranscript(id: string, place: Place): string | undefined {
+    const projects = join(geminiHome(place), 'tmp');
+    return namesIn(projects)
+      .map((project) => join(projects, project, 'chats'))
+      .flatMap((chats) => namesIn(chats).map((name) => join(chats, name)))
+      .find((file) => file.endsWith(`-${id.slice(0, 8)}.jsonl`));
+  },
+
+  rowReader(place: Place): (row: Row) => TranscriptRow {
+    const limit = WINDOW * (userSettings(place).model?.compressionThreshold ?? COMPACTS_AT);
+    return (row: Row) => readRow(row, limit);
+  },
+};

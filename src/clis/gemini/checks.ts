@@ -1,0 +1,72 @@
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { parseEnv } from 'node:util';
+import { hasOption, homeOf, readSettings, takeOption } from '../adapter.ts';
+import {
+  asksPermission,
+  type Candidate,
+  ok,
+  type Preflight,
+  problem,
+  trustVerdict,
+  upwards,
+  type Verdict,
+  warning,
+  withoutHooks,
+} from '../preflight.ts';
+import { geminiHome, runsInContainer, trustFile, userSettings } from './adapter.ts';
+
+function hasKey(candidate: Candidate): boolean {
+  const folders = [...upwards(candidate.cwd), homeOf(candidate)];
+  const files = folders.flatMap((folder) => [join(folder, '.gemini/.env'), join(folder, '.env')]);
+  return [candidate.env, ...files.map((file) => readSettings<NodeJS.ProcessEnv>(file, parseEnv))].some(
+    (variables) => variables.GEMINI_API_KEY,
+  );
+}
+
+export const gemini: Preflight = {
+  title: 'Gemini CLI',
+  command: 'gemini --approval-mode auto_edit',
+
+  login(candidate: Candidate): Verdict {
+    const method = userSettings(candidate).security?.auth?.selectedType;
+    if (!method) return problem('it will ask how to log in', 'run `gemini` once, and log in');
+    // Either may also lie in the system's keychain, where kickmux does not look.
+    if (method === 'gemini-api-key' && !hasKey(candidate))
+      return warning('GEMINI_API_KEY is not set', 'export it, unless Gemini CLI has stored the key');
+    if (method === 'oauth-personal' && !existsSync(join(geminiHome(candidate), 'oauth_creds.json')))
+      return warning('no saved login was found', 'run `gemini` once, to see that it is logged in');
+    return ok(`it logs in with ${method}`);
+  },
+
+  trust(candidate: Candidate): Verdict {
+    const rules = Object.entries(readSettings<Record<string, string>>(trustFile(candidate)));
+    const levels = new Map(rules.map(([path, level]) => [level === 'TRUST_PARENT' ? dirname(path) : path, level]));
+    const nearest = upwards(candidate.cwd).find((folder) => levels.has(folder));
+    const waived =
+      userSettings(candidate).security?.folderTrust?.enabled === false ||
+      hasOption(candidate.args, '--skip-trust') ||
+      candidate.env.GEMINI_CLI_TRUST_WORKSPACE === 'true';
+    if (!waived && nearest && levels.get(nearest) === 'DO_NOT_TRUST')
+      return problem('the folder is marked as untrusted', `run \`gemini\` in ${candidate.cwd}, and then /permissions`);
+    return trustVerdict(waived || nearest !== undefined, 'gemini', candidate.cwd);
+  },
+
+  permissions(candidate: Candidate): Verdict {
+    const mode = hasOption(candidate.args, '--yolo', '-y')
+      ? 'yolo'
+      : (takeOption(candidate.args, '--approval-mode').value ??
+        userSettings(candidate).general?.defaultApprovalMode ??
+        'default');
+    return mode === 'yolo'
+      ? ok('it never asks for approval')
+      : asksPermission(mode, `allow the commands that it needs in ${join(geminiHome(candidate), 'policies')}`);
+  },
+
+  hooks(candidate: Candidate): Verdict {
+    if (runsInContainer(candidate)) return withoutHooks('hooks cannot leave its sandbox', 'run it without --sandbox');
+    return userSettings(candidate).hooksConfig?.enabled === false
+      ? withoutHooks('hooksConfig.enabled is false', 'remove it from its settings')
+      : ok('hooks are added at each launch');
+  },
+};

@@ -1,0 +1,40 @@
+import { lstatSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { type HookTable, namesIn, writeLaunchFile } from '../adapter.ts';
+
+export const EXTENSION_NAME: string = 'kickmux';
+
+/**
+ * Gemini CLI takes a per-launch settings file only if root owns it, and extensions only from its home folder. So each
+ * agent gets a home of links to all that is in the user's, with one more extension. Returns its `GEMINI_CLI_HOME`.
+ */
+export function homeWithHooks(userHome: string, launchDir: string, hooks: HookTable): string {
+  const home = join(launchDir, 'gemini-home');
+  // Made as Gemini CLI would make it, so that conversations are stored with the user's others.
+  mkdirSync(join(userHome, '.gemini/tmp'), { recursive: true });
+  linkEntries(userHome, home, '.gemini');
+  linkEntries(join(userHome, '.gemini'), join(home, '.gemini'), 'extensions');
+  linkEntries(join(userHome, '.gemini/extensions'), join(home, '.gemini/extensions'), EXTENSION_NAME);
+
+  const extension = join(home, '.gemini/extensions', EXTENSION_NAME);
+  mkdirSync(join(extension, 'hooks'), { recursive: true });
+  writeLaunchFile(extension, 'gemini-extension.json', JSON.stringify({ name: EXTENSION_NAME, version: '1.0.0' }));
+  writeLaunchFile(extension, 'hooks/hooks.json', JSON.stringify({ hooks }));
+  return home;
+}
+
+/** The CLI saves a file by replacing its link. That copy stays until the user's own file is newer. */
+function linkEntries(original: string, mirror: string, except: string): void {
+  mkdirSync(mirror, { recursive: true, mode: 0o700 });
+  const theirs = new Set(namesIn(original).filter((name) => name !== except));
+  for (const name of new Set([...namesIn(mirror), ...theirs])) {
+    const link = join(mirror, name);
+    const present = lstatSync(link, { throwIfNoEntry: false });
+    if (present && !present.isSymbolicLink()) {
+      const superseded = theirs.has(name) && lstatSync(join(original, name)).mtimeMs > present.mtimeMs;
+      if (present.isDirectory() || !superseded) continue;
+    }
+    rmSync(link, { force: true });
+    if (theirs.has(name)) symlinkSync(join(original, name), link);
+  }
+}

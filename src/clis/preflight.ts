@@ -1,0 +1,61 @@
+import { dirname } from 'node:path';
+import type { Place } from './adapter.ts';
+
+/** One thing that `doctor` has looked at. A `problem` would stop the night, and a `warning` may. */
+export interface Verdict {
+  level: 'ok' | 'warning' | 'problem';
+  text: string;
+  mend?: string;
+}
+
+export interface Candidate extends Place {
+  /** The words after the program. */
+  args: string[];
+}
+
+/** What a CLI needs before it can work alone, read from its own files. Nothing is run and no key is tried. */
+export interface Preflight {
+  title: string;
+  /** The command that `init` writes. */
+  command: string;
+  login(candidate: Candidate): Verdict;
+  trust(candidate: Candidate): Verdict;
+  permissions(candidate: Candidate): Verdict;
+  hooks(candidate: Candidate): Verdict;
+}
+
+export function ok(text: string): Verdict {
+  return { level: 'ok', text };
+}
+
+export function warning(text: string, mend: string): Verdict {
+  return { level: 'warning', text, mend };
+}
+
+export function problem(text: string, mend: string): Verdict {
+  return { level: 'problem', text, mend };
+}
+
+export function trustVerdict(trusted: boolean, program: string, cwd: string): Verdict {
+  return trusted
+    ? ok('the folder is trusted')
+    : problem('it will ask whether to trust the folder', `run \`${program}\` once in ${cwd}, and answer`);
+}
+
+export function asksPermission(mode: string, mend: string): Verdict {
+  return warning(`in mode ${mode} it can stop at a permission dialog, which kickmux never answers`, mend);
+}
+
+export function withoutHooks(cause: string, mend: string): Verdict {
+  return warning(`${cause}, so no message or lesson reaches it in the middle of a turn`, mend);
+}
+
+/** The first of these variables that is set. */
+export function variableAmong({ env }: Place, ...names: string[]): string | undefined {
+  return names.find((name) => env[name]);
+}
+
+/** The folder, and then each one above it. */
+export function upwards(folder: string): string[] {
+  return dirname(folder) === folder ? [folder] : [folder, ...upwards(dirname(folder))];
+}

@@ -1,0 +1,30 @@
+import type { MessageKind } from '../../protocol/events.ts';
+import { overBudget } from './budget.ts';
+import { type Facts, type Hold, turnIsOver } from './rule.ts';
+
+/** What the person wrote is never paused or counted against a budget. */
+export function isFromPerson(kind: MessageKind): boolean {
+  return kind === 'send' || kind === 'prompt';
+}
+
+export function isFromTimer(kind: MessageKind): boolean {
+  return kind === 'kick' || kind === 'tabs' || kind === 'improve' || kind === 'refresh' || kind === 'resume';
+}
+
+/** Why supervision keeps a message from the agent for now, if it does. */
+export function whyHeld(
+  message: { kind: MessageKind; wakes: boolean; opening?: boolean },
+  facts: Facts,
+  hold: Hold | undefined,
+  now: number,
+): string | undefined {
+  const { kind, wakes, opening } = message;
+  if (hold && !hold.except.includes(kind) && (!opening || hold.outOfQuota)) return hold.reason;
+  // A successor that was stalled at its start waits for the person.
+  if (opening && kind === 'handoff' && facts.mark) return `the agent is ${facts.mark.kind}`;
+  if (isFromPerson(kind) || kind === 'handoff') return undefined;
+  if (facts.paused) return 'automation is paused';
+  // One that was on its way when the agent stopped could not be withdrawn then.
+  if (facts.mark && wakes && isFromTimer(kind)) return `the agent is ${facts.mark.kind}`;
+  return turnIsOver(facts.state) ? overBudget(facts, now) : undefined;
+}

@@ -1,0 +1,151 @@
+import type { AgentConfig } from '../../config/schema.ts';
+import type { EventDetails, EventType, MessageKind } from '../../protocol/events.ts';
+import type { AgentState, Upcoming } from '../../protocol/status.ts';
+
+// Rules run on awake time: milliseconds that stand still while the machine sleeps, and ignore changes to its clock.
+
+export interface Mark {
+  kind: 'stalled' | 'done';
+  reason: string;
+}
+
+/** What the agent has used since the person last stepped in. */
+export interface Spent {
+  since: number;
+  wakeups: number;
+  asks: number;
+  cost: number;
+}
+
+export interface Exit {
+  code: number;
+  /** The person was typing just before it. */
+  byPerson: boolean;
+  checkFailed: boolean;
+}
+
+/** All that a rule may know about one agent. */
+export interface Facts {
+  config: AgentConfig;
+  automode: boolean;
+  paused: boolean;
+  mark: Mark | null;
+  spent: Spent;
+
+  state: AgentState;
+  reason: string;
+  /** When the state began, or when a message was last typed into it. */
+  since: number;
+  lastSignOfLife: number;
+  /** When the person last touched the text that stands in the composer. */
+  draftSince: number | undefined;
+  showsPrompt: boolean;
+  resetAt: number | undefined;
+  selfResumes: boolean;
+  exit: Exit | null;
+  /** Supervision has let go of the ended process. */
+  retired: boolean;
+  /** It has been at a prompt, and there is a conversation or a task to go back to. */
+  revivable: boolean;
+
+  /** The kinds of the waiting messages that will start a turn. */
+  waking: MessageKind[];
+  delivering: boolean;
+  /** Zero before the first. Undefined where the CLI has no hooks. */
+  lastToolCallAt: number | undefined;
+  /** Why the next kick need not wait for `kick.idle`. */
+  hurry: 'refresh' | 'check' | undefined;
+  /** The latest look at the work tree and HEAD. */
+  work: { fingerprint: string; at: number } | undefined;
+  checking: boolean;
+
+  contextStartedAt: number;
+  contextUsed: number | undefined;
+  compactions: number;
+  /** When this context's unused handoff was written. */
+  handoffWrittenAt: number | undefined;
+  handoffBeingWritten: boolean;
+  restartAsked: boolean;
+
+  tabs: { name: string; state: 'idle' | 'busy'; since: number }[];
+  openQuestions: number;
+  /** This agent's place in the improve cycle, from 0 to 1. */
+  improvePhase: number;
+  /** Another agent is improving a skill that this one has. */
+  skillsInUse: boolean;
+
+  /** Wall-clock time minus awake time. */
+  clockOffset: number;
+  nextCronTime(expression: string, after: number): number;
+}
+
+export type Action =
+  | { do: 'send'; kind: MessageKind; text: string; wakes: boolean }
+  | { do: 'refresh'; afterCompaction: boolean }
+  | { do: 'improve' }
+  | { do: 'askForHandoff'; reason: string; written: boolean }
+  | { do: 'withdraw'; kind: MessageKind; reason: string }
+  | { do: 'sampleWork' }
+  | { do: 'stall'; reason: string }
+  /** Ends the context. With `stop`, which says why, no successor starts. */
+  | { do: 'handOver'; reason: string; stop: string | undefined }
+  | { do: 'revive'; reason: string }
+  | { do: 'retire' }
+  | { do: 'check'; claim: string }
+  | { do: 'record'; type: EventType; details: EventDetails };
+
+/** Keeps messages from the agent, and tells the rules that follow to stand back. */
+export interface Hold {
+  reason: string;
+  except: MessageKind[];
+  /** No turn can succeed, so even a new context's opening waits. */
+  outOfQuota?: boolean;
+}
+
+/** The facts, and the hold of an earlier rule. */
+export type RuleFacts = Facts & { hold: Hold | undefined };
+
+export interface Decision<State> {
+  state?: State;
+  actions?: Action[];
+  /** When to decide again if no fact changes. */
+  deadline?: number;
+  /** Shown as a countdown. It is a deadline too. */
+  upcoming?: Upcoming;
+  hold?: Hold;
+  needsPerson?: string;
+}
+
+/** A new context began, or the person stepped in. */
+export type Occasion = 'context' | 'person';
+
+export interface Rule<State> {
+  initial: State;
+  /** What puts its state back to `initial`. */
+  forgetsOn: Occasion[];
+  decide(facts: RuleFacts, state: State, now: number): Decision<State>;
+}
+
+export function note(type: EventType, reason: string, details: EventDetails = {}): Action {
+  return { do: 'record', type, details: { reason, ...details } };
+}
+
+export function turnIsOver(state: AgentState): boolean {
+  return state === 'idle' || state === 'waiting' || state === 'error' || state === 'limited';
+}
+
+/** Why no timer may start a turn, if none may. */
+export function whyNotWake({
+  automode,
+  paused,
+  mark,
+}: Pick<Facts, 'automode' | 'paused' | 'mark'>): string | undefined {
+  if (mark) return `the agent is ${mark.kind}`;
+  if (!automode) return 'automode is off';
+  return paused ? 'automation is paused' : undefined;
+}
+
+/** `base`, doubled for each failure, up to `cap` but never below `base`. */
+export function backOff(base: number, failures: number, cap: number): number {
+  return Math.max(base, Math.min(cap, base * 2 ** failures));
+}

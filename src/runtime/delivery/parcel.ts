@@ -1,0 +1,57 @@
+import { lstatSync, readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { DAY } from '../../common/duration.ts';
+import { exchangeFolder, placeFile } from '../../common/exchange.ts';
+import { firstLine } from '../../common/text.ts';
+import type { Message } from './outbox.ts';
+import { withMarker } from './wording.ts';
+
+const KEEP_FILES = 7 * DAY;
+
+/** What a route can carry at once. */
+export interface Capacity {
+  /** In characters, or in bytes for a single line. */
+  size: number;
+  /** The program takes one line, and a line break would submit it. */
+  singleLine?: boolean;
+  /** An opening message goes whole, whatever its size. */
+  stretches?: boolean;
+  /** Receipts can be read, so messages carry their markers. */
+  marked: boolean;
+}
+
+export interface Parcel {
+  messages: Message[];
+  text: string;
+}
+
+/** As many of the messages as fit, in order. One that is too big alone goes as a file with a pointer. */
+export function pack(candidates: Message[], capacity: Capacity, root: string): Parcel {
+  const { size, singleLine, stretches, marked } = capacity;
+  const shape = (message: Message, text: string): string => {
+    const whole = marked ? withMarker(message, text) : text;
+    return singleLine ? whole.replace(/\s*[\n\t]\s*/g, ' ') : whole;
+  };
+  const fits = (text: string): boolean => (singleLine ? Buffer.byteLength(text) : text.length) <= size;
+  const parcel: Parcel = { messages: [], text: '' };
+  for (const message of candidates) {
+    const whole = shape(message, message.text);
+    const part = fits(whole) || (message.opening && stretches) ? whole : shape(message, pointTo(message, root));
+    const joined = parcel.text ? `${parcel.text}${singleLine ? ' ' : '\n\n'}${part}` : part;
+    if (parcel.text && !fits(joined)) break;
+    parcel.messages.push(message);
+    parcel.text = joined;
+  }
+  return parcel;
+}
+
+function pointTo({ id, text }: Message, root: string): string {
+  const folder = exchangeFolder(root, 'messages');
+  for (const old of readdirSync(folder).map((name) => join(folder, name))) {
+    const stats = lstatSync(old);
+    if (stats.isFile() && Date.now() - stats.mtimeMs > KEEP_FILES) rmSync(old);
+  }
+  const file = join(folder, `${id}.md`);
+  placeFile(file, `${text}\n`);
+  return `Read all of ${file} now and act on it. It is a message for you that is too long to send here. It begins: ${firstLine(text)}`;
+}

@@ -1,0 +1,251 @@
+import { existsSync, mkdirSync, rmSync } from 'node:fs';
+import type { Server as Listener, Socket } from 'node:net';
+import { join } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { SECOND } from '../common/duration.ts';
+import { errorMessage } from '../common/errors.ts';
+import { exchangeFolder, placeFile } from '../common/exchange.ts';
+import { randomId } from '../common/ids.ts';
+import { type ServerPaths, serverPaths } from '../common/server-paths.ts';
+import { shellWord } from '../common/text.ts';
+import { HookEndpoint } from '../host/hook-endpoint.ts';
+import { listen } from '../host/listen.ts';
+import { Panes } from '../host/view/panes.ts';
+import { packageFile, VERSION } from '../package.ts';
+import { Peer } from '../protocol/peer.ts';
+import { Journal } from '../store/journal.ts';
+import { readState, writeState } from '../store/state-file.ts';
+import { TabPool } from '../tabs/pool.ts';
+import type { AcceptedConfig } from './accept-config.ts';
+import { queueRefresh } from './agent/actions.ts';
+import { OwnLogs } from './agent/own-logs.ts';
+import { savedAgents } from './agent/saved.ts';
+import { openLibraries } from './apply-config.ts';
+import { Clock } from './clock.ts';
+import { serveClient } from './methods.ts';
+import { Notifier } from './notifier.ts';
+import { type RequestWatch, requestFolderOf, watchRequests } from './request-folder.ts';
+import { closeAgent, endSurvivors, restoreAgent, resume, suspendAgent } from './roster.ts';
+import type { SavedServer, Services } from './services.ts';
+import { serverStatus } from './status.ts';
+import { Subscribers } from './subscribers.ts';
+
+const UPKEEP_EVERY = 2 * SECOND;
+
+export interface ServerOptions {
+  root: string;
+  run?: string;
+  /** The config to start with. With none, the server takes up where a crashed one left off. */
+  fresh: (AcceptedConfig & { configFile: string | undefined }) | undefined;
+}
+
+/** One project's server, or one headless run: its parts, from start to stop. */
+export class Server {
+  readonly services: Services;
+  readonly subscribers: Subscribers;
+  readonly peers: Set<Peer> = new Set();
+  stopping: Promise<void> | undefined;
+  /** Called when the status may have changed, and once it has stopped. */
+  onChange: () => void = () => {};
+  onStopped: () => void = () => {};
+  private readonly notifier: Notifier;
+  private requests: RequestWatch | undefined;
+  private readonly upkeep = setInterval(() => void this.replaceWhatWasDeleted().catch(() => {}), UPKEEP_EVERY).unref();
+
+  /** Undefined if another server has the project. */
+  static async start(options: ServerOptions): Promise<Server | undefined> {
+    const paths = serverPaths(options.root, options.run);
+    const early: Socket[] = [];
+    let accept = (socket: Socket): unknown => early.push(socket);
+    const listener = await listen(paths.socket, (socket) => accept(socket));
+    if (!listener) return undefined;
+    try {
+      const [hooks] = await Promise.all([HookEndpoint.start(), ...savedAgents(paths).map(endSurvivors)]);
+      const server = new Server(options, paths, listener, hooks);
+      if (options.fresh) server.open();
+      else await server.revive();
+      accept = (socket) => server.accept(socket);
+      for (const socket of early) accept(socket);
+      return server;
+    } catch (error) {
+      listener.close();
+      throw error;
+    }
+  }
+
+  private listener: Listener;
+
+  private constructor(
+    { root, run, fresh }: ServerOptions,
+    paths: ServerPaths,
+    listener: Listener,
+    hooks: HookEndpoint,
+  ) {
+    this.listener = listener;
+    const stateFile = join(paths.state, 'server.json');
+    const earlier = readState<SavedServer>(stateFile);
+    const saved = fresh
+      ? { ...fresh, launched: false, paused: false, clockOffset: earlier?.clockOffset ?? 0 }
+      : earlier;
+    if (!saved) throw new Error(`${stateFile} is missing, so there is nothing to revive`);
+    const journal = new Journal(root, run);
+    journal.redactor.learn(process.env);
+    this.subscribers = new Subscribers(() => serverStatus(this.services));
+    this.services = {
+      root,
+      run,
+      paths,
+      saved,
+      journal,
+      ownLogs: new OwnLogs(journal),
+      hooks,
+      agents: new Map(),
+      panes: new Panes(),
+      clock: new Clock(saved.clockOffset, () => this.onClockJump()),
+      tabs: new TabPool({
+        root,
+        stateDir: paths.state,
+        record: journal.record,
+        answer: (...answer) => this.deliverAnswer(...answer),
+      }),
+      binDir: installCommand(paths),
+      requestFolder: requestFolderOf(root, run),
+      ...openLibraries(root, saved.config, journal),
+      save: () => {
+        try {
+          writeState(stateFile, saved);
+        } catch (error) {
+          journal.record('server.error', { reason: `cannot save its state: ${errorMessage(error)}` });
+        }
+      },
+      changed: () => {
+        this.subscribers.statusChanged();
+        this.onChange();
+      },
+    };
+    this.notifier = new Notifier(this.services);
+    this.services.save();
+    journal.record('server.started', {
+      reason: fresh ? undefined : 'after a crash',
+      pid: process.pid,
+      version: VERSION,
+    });
+    journal.on('event', (event) => {
+      this.subscribers.tell('event', event);
+      if (event.type === 'skill.changed') this.renewWaitingRefreshes();
+    });
+    // One agent's fault stays in its pane.
+    process.on('uncaughtException', (error) => {
+      console.error(error);
+      journal.record('server.error', { reason: errorMessage(error) });
+    });
+    this.services.tabs.on('change', () => this.wakeAgents());
+  }
+
+  /** Resumes the agents that a crashed server left. Their last requests are served first, as their old selves. */
+  async revive(): Promise<void> {
+    const { services } = this;
+    const left = savedAgents(services.paths).filter(({ active, name }) => active && !services.agents.has(name));
+    const agents = left.map((saved) => restoreAgent(services, saved));
+    const resumed = agents.map((agent) => resume(agent, 'the kickmux server died'));
+    this.open();
+    await Promise.all(resumed);
+  }
+
+  /** Ends every agent and closes everything. With `resumable`, the next `up` takes the agents up again. */
+  stop(reason: string, { resumable = false }: { resumable?: boolean } = {}): Promise<void> {
+    clearInterval(this.upkeep);
+    this.stopping ??= this.shutDown(reason, resumable).finally(() => {
+      this.listener.close();
+      this.onStopped();
+    });
+    return this.stopping;
+  }
+
+  private open(): void {
+    this.services.tabs.configure(this.services.saved.config.tabs);
+    this.requests ??= watchRequests(this.services);
+  }
+
+  /** `git clean` deletes `.kickmux/`, and a cleaner of `/tmp` the socket. What cannot be made now is tried again. */
+  private async replaceWhatWasDeleted(): Promise<void> {
+    const { root, run, paths } = this.services;
+    if (!existsSync(paths.socket)) {
+      this.listener.close();
+      this.listener = (await listen(serverPaths(root, run).socket, (socket) => this.accept(socket))) ?? this.listener;
+    }
+    this.requests?.takeAll();
+    exchangeFolder(root, 'handoff');
+  }
+
+  private accept(socket: Socket): void {
+    if (socket.destroyed) return;
+    const peer = new Peer(socket);
+    this.peers.add(peer);
+    void peer.closed.then(() => {
+      this.peers.delete(peer);
+      this.onChange();
+    });
+    serveClient(this, peer);
+  }
+
+  private async shutDown(reason: string, resumable: boolean): Promise<void> {
+    const { services } = this;
+    const { run, paths } = services;
+    for (const saved of savedAgents(paths))
+      if (saved.active && !services.agents.has(saved.name)) restoreAgent(services, saved);
+    await Promise.all([
+      this.requests?.close(),
+      services.tabs.close(),
+      ...[...services.agents.values()].map((agent) =>
+        resumable ? suspendAgent(agent, reason) : closeAgent(agent, reason, { keepMessages: !run }),
+      ),
+    ]);
+    await Promise.all([services.skills.close(), services.lessons.close(), this.notifier.finish()]);
+    services.journal.record('server.stopped', { reason });
+    this.subscribers.tell('stopping', null);
+    services.clock.stop();
+    services.hooks.close();
+    for (const leftover of [
+      paths.keeperFile,
+      ...(resumable ? [] : [services.requestFolder]),
+      ...(run ? [paths.state] : []),
+    ])
+      rmSync(leftover, { recursive: true, force: true });
+  }
+
+  private deliverAnswer(name: string, text: string, source: string): void {
+    const agent = this.services.agents.get(name);
+    agent?.outbox.add({ kind: 'nudge', text, wakes: true, source });
+    if (!agent?.outbox.knows(source))
+      placeFile(join(exchangeFolder(this.services.root, 'nudges', name), `answer-${randomId()}.txt`), text);
+  }
+
+  /** A refresh can wait for hours for an idle agent's next prompt, and must not go stale meanwhile. */
+  private renewWaitingRefreshes(): void {
+    for (const agent of this.services.agents.values()) {
+      const waiting = agent.outbox.messages.find(({ kind }) => kind === 'refresh');
+      if (waiting && !agent.launch?.courier.busy) queueRefresh(agent, false, waiting.wakes);
+    }
+  }
+
+  private onClockJump(): void {
+    this.services.saved.clockOffset = this.services.clock.offset;
+    this.services.save();
+    this.wakeAgents();
+  }
+
+  private wakeAgents(): void {
+    for (const agent of this.services.agents.values()) agent.wake();
+    this.services.changed();
+  }
+}
+
+/** Agents call `kickmux` by name, however it was installed. */
+function installCommand(paths: ServerPaths): string {
+  const folder = join(paths.state, 'bin');
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  const script = `#!/bin/sh\nexec ${shellWord(process.execPath)} ${shellWord(packageFile('dist/quick.cjs'))} "$@"\n`;
+  writeFileAtomic.sync(join(folder, 'kickmux'), script, { mode: 0o700, fsync: false });
+  return folder;
+}
