@@ -2,10 +2,13 @@ import * as z from 'zod';
 import type { Activity, Conversation } from './activity.ts';
 import type { TurnFacts } from './detect/detect.ts';
 
+/** A promise holds the call open for as long as the CLI waits. `dropped` aborts when it waits no longer. */
+export type HookAnswer = (payload: unknown, dropped: AbortSignal) => object | Promise<object>;
+
 /** Where a launch's hooks report. `token` tells one launch from another; the result ends the registration. */
 export interface HookRegistry {
   readonly port: number;
-  register(token: string, answer: (payload: unknown) => object): () => void;
+  register(token: string, answer: HookAnswer): () => void;
 }
 
 /** One hook call or status line report, in kickmux's terms. The three CLIs use nearly the same payloads. */
