@@ -24,6 +24,7 @@ export type EventType =
   | `skill.${'learned' | 'refused' | 'changed' | 'error'}`
   | `lesson.${'matched' | 'withheld' | 'error'}`
   | `worktree.${'added' | 'kept' | 'removed'}`
+  | `dialog.${'opened' | 'answered' | 'declined' | 'left'}`
   | 'nudge.refused'
   | 'budget.spent'
   | 'notify.failed';

@@ -1,4 +1,5 @@
 import type { JournalEvent } from './events.ts';
+import type { InboxMethods } from './inbox.ts';
 import type { AgentReply, AgentRequest } from './requests.ts';
 import type { Status } from './status.ts';
 import type { ViewNotifications } from './view.ts';
@@ -23,7 +24,7 @@ export interface LaunchResult {
   notes: string[];
 }
 
-export interface Methods {
+export interface Methods extends InboxMethods {
   hello(params: { protocol: number; pane?: string }): { version: string; pid: number };
   status(params: null): Status;
   /** Starts the `status` and `event` notifications, and returns the latest events. */

@@ -1,0 +1,12 @@
+import type { DialogRequest, Ruling } from '../core/dialogs/dialog.ts';
+
+/** An adapter's part in answering dialogs. The profile's `dialogs` say how they look and which key allows one. */
+export interface DialogHooks {
+  /** The request, if this hook payload announces a dialog. It may throw on a payload of an unknown shape. */
+  read(payload: unknown): DialogRequest | undefined;
+  /**
+   * The hook's reply that closes the dialog. Only for a CLI that shows its dialog while the hook waits: the call is then
+   * held open until someone answers. Without it the hook gets `{}` at once, and the dialog is answered with a key.
+   */
+  reply?(payload: unknown, ruling: Ruling): object;
+}
