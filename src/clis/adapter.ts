@@ -4,9 +4,10 @@ import { join } from 'node:path';
 import { parse as parseJsonc } from 'jsonc-parser';
 import { readTextFile } from '../common/text-file.ts';
 import type { Activity } from './activity.ts';
+import type { DialogHooks } from './dialog-hooks.ts';
 
 /** The only commands that an agent may run through kickmux without being asked. */
-export const AGENT_COMMANDS: readonly string[] = ['ask', 'nudge', 'handoff', 'done', 'skill learn'].map(
+export const AGENT_COMMANDS: readonly string[] = ['ask', 'nudge', 'handoff', 'done', 'blocked', 'skill learn'].map(
   (name) => `kickmux ${name}`,
 );
 /** The same line for every launch, because Codex remembers a reviewed hook by its hash. */
@@ -47,6 +48,7 @@ export interface Adapter {
   hooksAreInherited?: boolean;
   /** The transcript gives the size of the context window, and not only the tokens used. */
   usageIsExact?: boolean;
+  dialogs?: DialogHooks;
   findTranscript(id: string, place: Place): string | undefined;
   /** For a CLI that picks its own ids: the conversations written to since a time. */
   recentConversations?(since: number, place: Place): { id: string; transcript: string }[];

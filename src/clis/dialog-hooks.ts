@@ -10,3 +10,17 @@ export interface DialogHooks {
    */
   reply?(payload: unknown, ruling: Ruling): object;
 }
+
+/** Each line of `text` behind a diff's `+` or `-`. */
+export function markLines(mark: '+' | '-', text: string): string {
+  return text
+    .replace(/\n$/, '')
+    .split('\n')
+    .map((line) => mark + line)
+    .join('\n');
+}
+
+/** The inputs of a call that have no better form, one to a line, so that none is allowed unseen. */
+export function listInputs(inputs: object): string[] {
+  return Object.entries(inputs).map(([name, value]) => `${name}: ${JSON.stringify(value)}`);
+}

@@ -7,6 +7,7 @@ import { suggestion } from '../common/suggestion.ts';
 import { count, defaults, duration, flag, list, section, text } from '../config/values.ts';
 import { readYamlFile } from '../config/yaml-file.ts';
 import { packageFile } from '../package.ts';
+import { DIALOG_KINDS } from '../protocol/inbox.ts';
 import { pattern } from './detect/pattern.ts';
 
 const ADAPTERS = ['claude', 'codex', 'gemini'] as const;
@@ -34,6 +35,13 @@ const sign = section({
   reported: oneOf(['working', 'error']).optional(),
 });
 
+const dialog = section({
+  kind: oneOf(DIALOG_KINDS),
+  match: screenPattern,
+  allow: text.optional(),
+  cut: screenPattern.optional(),
+});
+
 const profileFile = section({
   name: text,
   adapter: oneOf(ADAPTERS).optional(),
@@ -51,6 +59,9 @@ const profileFile = section({
   }).optional(),
   signs: list(sign)
     .refine((signs) => signs.length <= 100, 'takes at most 100 signs')
+    .default([]),
+  dialogs: list(dialog)
+    .refine((dialogs) => dialogs.length <= 20, 'takes at most 20 dialogs')
     .default([]),
   selfResumes: screenPattern.optional(),
   input: defaults({

@@ -24,6 +24,7 @@ import {
   writeLaunchFile,
 } from '../adapter.ts';
 import { textOf } from '../hooks.ts';
+import { claudeDialogs, DIALOG_HOOK_TIMEOUT } from './dialogs.ts';
 
 const HTTP_EVENTS = ['UserPromptSubmit', 'PreToolUse', 'PostToolUse', 'PostToolUseFailure', 'Stop', 'StopFailure'];
 /** Used only until the status line reports, since the transcript does not give the window's size. */
@@ -124,21 +125,25 @@ export const claude: Adapter = {
     const timeout = HOOK_TIMEOUT_SECONDS;
     // SessionStart is the one event that Claude Code does not send over HTTP.
     const atStart = addHooks(given.hooks, ['SessionStart'], { type: 'command', command: HOOK_COMMAND, timeout });
+    const overHttp = {
+      type: 'http',
+      url: `http://127.0.0.1:${launch.hookPort}/kickmux`,
+      headers: { Authorization: 'Bearer $KICKMUX_LAUNCH' },
+      allowedEnvVars: ['KICKMUX_LAUNCH'],
+      timeout,
+    };
+    const atDialogs = addHooks(atStart, ['PermissionRequest'], { ...overHttp, timeout: DIALOG_HOOK_TIMEOUT });
     const settings = {
       ...given,
-      hooks: addHooks(atStart, HTTP_EVENTS, {
-        type: 'http',
-        url: `http://127.0.0.1:${launch.hookPort}/kickmux`,
-        headers: { Authorization: 'Bearer $KICKMUX_LAUNCH' },
-        allowedEnvVars: ['KICKMUX_LAUNCH'],
-        timeout,
-      }),
+      hooks: addHooks(atDialogs, HTTP_EVENTS, overHttp),
       permissions: { ...given.permissions, allow: [...(given.permissions?.allow ?? []), ...allowRules(launch)] },
       statusLine: statusLine(launch),
     };
     const file = writeLaunchFile(launch.launchDir, 'claude-settings.json', JSON.stringify(settings));
     return { args: withOptions(rest, ['--settings', file]), env: bypassProxy(launch) };
   },
+
+  dialogs: claudeDialogs,
 
   findTranscript(id: string, place: Place): string | undefined {
     const projects = join(configFolder(place), 'projects');

@@ -41,6 +41,13 @@ signs:
 # Only while it counts down: the same words stay in the history after it has gone on.
 selfResumes: "^ +Continuing (automatically|shortly)|/goal active"
 
+# For when no hook waits beside the dialog.
+dialogs:
+  - kind: permission
+    match: '^─{8,}\n((?s:.*)^ Do you want to .*)\n [❯ ] 1\. Yes(?:\n [❯ ] (?:\d\.|  ) .*|\n)*\n .*(?i:esc to cancel).*\s*\z'
+    allow: "1"
+    cut: '… \+\d+ lines'
+
 input:
   # A paste of 4 lines or 801 characters reaches the model wrapped as content that the user did not write.
   piece: { lines: 3, characters: 780 }

@@ -14,6 +14,7 @@ import {
   type Wiring,
 } from '../adapter.ts';
 import { textOf } from '../hooks.ts';
+import { codexDialogs } from './dialogs.ts';
 
 const EVENTS = ['SessionStart', 'UserPromptSubmit', 'PreToolUse', 'PostToolUse', 'Stop'];
 /** Codex compacts at 90% of the model's window, and reports 95% of the window as its size. */
@@ -94,6 +95,7 @@ function readRow({ type, payload }: Row, compactsAt: number): TranscriptRow {
 
 export const codex: Adapter = {
   usageIsExact: true,
+  dialogs: codexDialogs,
 
   wire(launch: Launch): Wiring {
     const handler = `{type="command",command=${JSON.stringify(HOOK_COMMAND)},timeout=${HOOK_TIMEOUT_SECONDS}}`;

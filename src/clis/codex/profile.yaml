@@ -26,6 +26,12 @@ signs:
   - { state: waiting, in: status, match: '^  \d+ background terminals? running · /ps' }
 selfResumes: "Pursuing goal"
 
+dialogs:
+  - kind: permission
+    match: '^( +Would you like to (?s:.*))^[› ] 1\. Yes, proceed \(y\)(?:\n[› ] (?:\d\.|  ) .*|\n)*\n +Press enter to confirm or esc to cancel.*\s*\z'
+    allow: "y"
+    cut: '\[… \d+ lines?\]'
+
 input:
   # It draws a composer before its start-up dialogs. Its first status report ends this wait.
   startup: 20s

@@ -20,9 +20,10 @@ import {
   writeLaunchFile,
 } from '../adapter.ts';
 import { textOf } from '../hooks.ts';
+import { geminiDialogs } from './dialogs.ts';
 import { EXTENSION_NAME, homeWithHooks } from './home.ts';
 
-const EVENTS = ['SessionStart', 'BeforeAgent', 'BeforeTool', 'AfterTool', 'AfterAgent'];
+const EVENTS = ['SessionStart', 'BeforeAgent', 'BeforeTool', 'Notification', 'AfterTool', 'AfterAgent'];
 const WINDOW = 1_048_576;
 const COMPACTS_AT = 0.5;
 /** What Gemini CLI makes the model say after the summary that replaces the history. */
@@ -126,6 +127,7 @@ export const gemini: Adapter = {
 
   hooksAreInherited: true,
   usageIsExact: true,
+  dialogs: geminiDialogs,
 
   findTranscript(id: string, place: Place): string | undefined {
     const projects = join(geminiHome(place), 'tmp');

@@ -28,6 +28,12 @@ signs:
   - { state: error, in: reply, match: '^✕ \[API Error.*' }
   - { state: waiting, in: status, match: '\d+ Background process(es)?$' }
 
+dialogs:
+  - kind: permission
+    match: '^│ \? ((?s:.*))^│ [● ] 1\. Allow once[^╭╰]*╰─+╯\s*\z'
+    allow: "1"
+    cut: 'lines? hidden|\d+ hidden'
+
 input:
   # An Enter that comes right after a paste is taken as a line break.
   delay: 150ms

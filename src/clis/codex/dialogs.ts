@@ -1,0 +1,28 @@
+import { parse as parseShell } from 'shell-quote';
+import type { DialogRequest } from '../../core/dialogs/dialog.ts';
+import { type DialogHooks, listInputs } from '../dialog-hooks.ts';
+
+interface Payload {
+  hook_event_name: string;
+  tool_name: string;
+  tool_input: { command?: string };
+}
+
+/** A rule matches the words of one command, so a command line gets the rule for its first. */
+function prefixRule(command: string): string {
+  const parts = parseShell(command, (name) => `$${name}`);
+  const end = parts.findIndex((part) => typeof part !== 'string');
+  const words = JSON.stringify(end < 0 ? parts : parts.slice(0, end));
+  return `~/.codex/rules/default.rules: prefix_rule(pattern=${words}, decision="allow")`;
+}
+
+// Any call may lead to a dialog. PermissionRequest would say which, but each new hook makes Codex stop at start-up for
+// a review, and while that hook waits Codex shows no dialog for the keyboard to answer.
+export const codexDialogs: DialogHooks = {
+  read(payload: unknown): DialogRequest | undefined {
+    const { hook_event_name: event, tool_name: tool, tool_input: input } = payload as Payload;
+    if (event !== 'PreToolUse') return undefined;
+    const text = input.command ?? [tool, ...listInputs(input)].join('\n');
+    return { kind: 'permission', tool, text, rule: tool === 'Bash' ? prefixRule(text) : undefined };
+  },
+};
