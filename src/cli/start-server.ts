@@ -9,6 +9,7 @@ import { EXIT, UserError } from '../common/errors.ts';
 import type { Project } from '../common/project.ts';
 import { keeperPid, type ServerPaths } from '../common/server-paths.ts';
 import { packageFile } from '../package.ts';
+import { lastingNodePath } from '../platform/node-path.ts';
 import { dial } from '../protocol/dial.ts';
 
 /**
@@ -33,7 +34,7 @@ export async function startServer(project: Project, paths: ServerPaths): Promise
   const log = openSync(logFile, 'a', 0o600);
   const logged = fstatSync(log).size;
   const server = [
-    process.execPath,
+    lastingNodePath(),
     packageFile('dist/server.js'),
     project.root,
     ...(project.configFile ? ['--config', project.configFile] : []),

@@ -1,10 +1,10 @@
-import { readFileSync } from 'node:fs';
+import { platform } from '../platform/current.ts';
 
 /** False for a zombie too, which can linger for ever in a container that has no init. */
 export function isAlive(pid: number): boolean {
   try {
     process.kill(pid, 0);
-    return process.platform !== 'linux' || !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));
+    return !platform.isZombie(pid);
   } catch {
     return false;
   }

@@ -9,6 +9,19 @@ import { foldKey } from './values.ts';
 const MAX_BYTES = 1024 * 1024;
 const MAX_ALIASES = 1000;
 const MAX_DEPTH = 32;
+/** What a web page or a chat leaves in pasted text. It cannot be seen or looks right, so it is blamed first. */
+const PASTE_TRACES: [RegExp, string][] = [
+  [/^(```|~~~)/m, 'this line is a Markdown code fence, not YAML; delete it and the one that pairs with it'],
+  [
+    /^ *(- *)?([\w-]+: *)?[\u00a0\u2000-\u200a\u202f\u205f\u3000]/m,
+    'this line has a no-break or other special space, as text from a web page often has; replace them all with plain spaces',
+  ],
+  [
+    /^[ \w-]*:? *[\u200b-\u200f\u2060\ufeff]/m,
+    'this line has an invisible zero-width character, as text from a web page may have; type the line again',
+  ],
+  [/^ *[\w-]+：/m, 'this line has a full-width colon; use : and a space'],
+];
 
 export interface YamlFile<Value> {
   value: Value;
@@ -21,9 +34,17 @@ export function readYamlFile<Value>(file: string, schema: z.ZodType<Value>): Yam
   const lineCounter = new LineCounter();
   const at = (offset: number, message: string): UsageError =>
     new UsageError(`${file}:${lineCounter.linePos(offset).line}: ${message}`);
-  const document = parseDocument(readSource(file), { lineCounter, merge: true, prettyErrors: false });
+  const source = readSource(file);
+  const pasteProblem = (): UsageError | undefined => {
+    for (const [pattern, message] of PASTE_TRACES) {
+      const found = pattern.exec(source);
+      if (found) return at(found.index, message);
+    }
+    return undefined;
+  };
+  const document = parseDocument(source, { lineCounter, merge: true, prettyErrors: false });
   const [syntaxError] = document.errors;
-  if (syntaxError) throw at(syntaxError.pos[0], syntaxError.message);
+  if (syntaxError) throw pasteProblem() ?? at(syntaxError.pos[0], syntaxError.message);
 
   const problem: YamlFile<Value>['problem'] = (path, message) =>
     at(offsetOf(document, path), `${path.join('.') || 'the file'}: ${message}`);
@@ -31,7 +52,9 @@ export function readYamlFile<Value>(file: string, schema: z.ZodType<Value>): Yam
   if (parsed.success) return { value: parsed.data, problem };
   const issue = parsed.error.issues[0] as z.core.$ZodIssue;
   const known: string[] | undefined = issue.code === 'custom' ? issue.params?.known : undefined;
-  throw problem(issue.path, issue.message + (known ? suggestion(String(issue.path.at(-1)), known) : ''));
+  throw (
+    pasteProblem() ?? problem(issue.path, issue.message + (known ? suggestion(String(issue.path.at(-1)), known) : ''))
+  );
 }
 
 function readSource(file: string): string {

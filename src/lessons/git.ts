@@ -15,6 +15,7 @@ import { UserError } from '../common/errors.ts';
 import { isInside } from '../common/is-inside.ts';
 import { firstLine, shellWord } from '../common/text.ts';
 import { packageFile } from '../package.ts';
+import { lastingNodePath } from '../platform/node-path.ts';
 import { type CheckResult, checkLessons } from './check.ts';
 import { COMPANIONS, findSources, type LessonConfig } from './sources.ts';
 
@@ -82,7 +83,7 @@ export function installHook(root: string, strict: boolean): string {
   if (!isInside(top, hook) && !isInside(gitPath('--git-common-dir'), hook))
     throw new UserError(`core.hooksPath puts the hook at ${hook}, which other repositories share; ${byHand}`);
 
-  const installed = [process.execPath, packageFile('dist/kickmux.js')].map(shellWord).join(' ');
+  const installed = [lastingNodePath(), packageFile('dist/kickmux.js')].map(shellWord).join(' ');
   const script = [
     '#!/bin/sh',
     '# Checks the staged lessons. Editors often run hooks with a short PATH, hence the second form.',

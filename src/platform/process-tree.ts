@@ -1,23 +1,13 @@
-import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { platform } from './current.ts';
+import type { LiveProcess, Platform } from './platform.ts';
 
-/** Every process that kickmux starts carries this variable, and its children inherit it even through `setsid`. */
-export const MARKER_VARIABLE: string = 'KICKMUX_LAUNCH';
+export { MARKER_VARIABLE } from './platform.ts';
 
 /** Long enough for a CLI to save its conversation, short enough that `down` feels immediate. */
 const GRACE_MS = 2000;
 const GIVE_UP_MS = 5000;
 const POLL_MS = 25;
-const MARKER = new RegExp(`(?:^|[\\0 ])${MARKER_VARIABLE}=([\\w-]+)`);
-
-interface LiveProcess {
-  pid: number;
-  parent: number;
-  session: number | undefined;
-  marker: string | undefined;
-  command(): string;
-}
 
 export interface ProcessTree {
   marker: string;
@@ -26,13 +16,13 @@ export interface ProcessTree {
 }
 
 /** Ends a launch's processes, politely first, and no others. */
-export async function endProcesses(tree: ProcessTree): Promise<void> {
+export async function endProcesses(tree: ProcessTree, system: Platform = platform): Promise<void> {
   const startedAt = performance.now();
   const asked = new Set<number>();
   for (
-    let members = membersOf(tree, await nextListing(), asked);
+    let members = membersOf(tree, await nextListing(system), asked);
     members.length > 0;
-    members = membersOf(tree, await nextListing(), asked)
+    members = membersOf(tree, await nextListing(system), asked)
   ) {
     const waited = performance.now() - startedAt;
     if (waited > GIVE_UP_MS) return;
@@ -47,8 +37,8 @@ export async function endProcesses(tree: ProcessTree): Promise<void> {
 }
 
 /** The command lines of the tree's innermost processes: the work that it has running. */
-export function runningCommands(tree: ProcessTree): string[] {
-  const listing = listProcesses();
+export function runningCommands(tree: ProcessTree, system: Platform = platform): string[] {
+  const listing = system.listProcessesNow();
   const members = new Set(membersOf(tree, listing, new Set()));
   for (const { parent } of listing) members.delete(parent);
   return listing.filter(({ pid }) => members.has(pid) && pid !== tree.leader).map(({ command }) => command());
@@ -64,11 +54,17 @@ function signal(pid: number, ...signals: NodeJS.Signals[]): void {
 
 function membersOf({ marker, leader }: ProcessTree, listing: LiveProcess[], known: Set<number>): number[] {
   const members = new Set<number>();
+  // What this process was started among is never the launch's, even if an agent started it.
+  const own = listing.find(({ pid }) => pid === process.pid);
+  const leads = (pid: number | undefined): boolean =>
+    pid !== undefined && pid !== own?.group && pid !== own?.session && (pid === leader || members.has(pid));
   const belongs = (candidate: LiveProcess): boolean =>
     candidate.marker === marker ||
     known.has(candidate.pid) ||
+    candidate.pid === leader ||
     members.has(candidate.parent) ||
-    (leader !== undefined && (candidate.pid === leader || candidate.session === leader));
+    leads(candidate.group) ||
+    leads(candidate.session);
   for (let count = -1; count !== members.size; ) {
     count = members.size;
     for (const candidate of listing)
@@ -80,51 +76,10 @@ function membersOf({ marker, leader }: ProcessTree, listing: LiveProcess[], know
 let pendingListing: Promise<LiveProcess[]> | undefined;
 
 /** Trees that end at the same time share one listing. */
-function nextListing(): Promise<LiveProcess[]> {
+function nextListing(system: Platform): Promise<LiveProcess[]> {
   pendingListing ??= sleep(0).then(() => {
     pendingListing = undefined;
-    return listProcesses();
+    return system.listProcesses();
   });
   return pendingListing;
-}
-
-function listProcesses(): LiveProcess[] {
-  return process.platform === 'linux' ? listFromProc() : listFromPs();
-}
-
-function listFromProc(): LiveProcess[] {
-  const read = (pid: string, file: string): string => {
-    try {
-      return readFileSync(`/proc/${pid}/${file}`, 'utf8');
-    } catch {
-      return '';
-    }
-  };
-  return readdirSync('/proc').flatMap((pid) => {
-    const stat = /^\d+$/.test(pid) ? read(pid, 'stat') : '';
-    const [state, parent, , session] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-    if (!state || state === 'Z') return [];
-    return {
-      pid: Number(pid),
-      parent: Number(parent),
-      session: Number(session),
-      marker: MARKER.exec(read(pid, 'environ'))?.[1],
-      command: () => read(pid, 'cmdline').replaceAll('\0', ' ').trim(),
-    };
-  });
-}
-
-function listFromPs(): LiveProcess[] {
-  const listing = execFileSync('ps', ['-axEww', '-o', 'pid=,ppid=,stat=,command='], {
-    encoding: 'utf8',
-    maxBuffer: 256 * 1024 * 1024,
-  });
-  return [...listing.matchAll(/^\s*(\d+)\s+(\d+)\s+[^Z\s]\S*(.*)$/gm)].map(([, pid, parent, command = '']) => ({
-    pid: Number(pid),
-    parent: Number(parent),
-    session: undefined,
-    marker: MARKER.exec(command)?.[1],
-    // ps prints the environment after the arguments.
-    command: () => command.replace(/ \w+=.*/, '').trim(),
-  }));
 }

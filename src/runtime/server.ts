@@ -12,6 +12,7 @@ import { HookEndpoint } from '../host/hook-endpoint.ts';
 import { listen } from '../host/listen.ts';
 import { Panes } from '../host/view/panes.ts';
 import { packageFile, VERSION } from '../package.ts';
+import { lastingNodePath } from '../platform/node-path.ts';
 import { Peer } from '../protocol/peer.ts';
 import { Journal } from '../store/journal.ts';
 import { readState, writeState } from '../store/state-file.ts';
@@ -22,6 +23,7 @@ import { OwnLogs } from './agent/own-logs.ts';
 import { savedAgents } from './agent/saved.ts';
 import { openLibraries } from './apply-config.ts';
 import { Clock } from './clock.ts';
+import { keepAwake } from './keep-awake.ts';
 import { serveClient } from './methods.ts';
 import { Notifier } from './notifier.ts';
 import { type RequestWatch, requestFolderOf, watchRequests } from './request-folder.ts';
@@ -124,6 +126,7 @@ export class Server {
       },
     };
     this.notifier = new Notifier(this.services);
+    keepAwake(this.services);
     this.services.save();
     journal.record('server.started', {
       reason: fresh ? undefined : 'after a crash',
@@ -245,7 +248,7 @@ export class Server {
 function installCommand(paths: ServerPaths): string {
   const folder = join(paths.state, 'bin');
   mkdirSync(folder, { recursive: true, mode: 0o700 });
-  const script = `#!/bin/sh\nexec ${shellWord(process.execPath)} ${shellWord(packageFile('dist/quick.cjs'))} "$@"\n`;
+  const script = `#!/bin/sh\nexec ${shellWord(lastingNodePath())} ${shellWord(packageFile('dist/quick.cjs'))} "$@"\n`;
   writeFileAtomic.sync(join(folder, 'kickmux'), script, { mode: 0o700, fsync: false });
   return folder;
 }

@@ -1,4 +1,5 @@
 import { writeDirectly } from '../common/direct-io.ts';
+import { Desktop } from '../platform/desktop.ts';
 import type { InputModes } from '../protocol/view.ts';
 
 /** What kickmux's own dialogs read keys in. */
@@ -23,6 +24,7 @@ export class OuterTerminal {
   private modes = PLAIN_MODES;
   private cursorShape = 0;
   private entered = false;
+  private readonly desktop = new Desktop();
 
   write(text: string): void {
     if (this.entered) writeDirectly(process.stdout, text);
@@ -61,17 +63,21 @@ export class OuterTerminal {
     this.cursorShape = shape;
   }
 
+  /** Both ways, because nothing tells whether the terminal has obeyed. */
   copy(base64: string): void {
+    this.desktop.copy(Buffer.from(base64, 'base64'));
     this.write(`\x1b]52;c;${base64}\x07`);
   }
 
   /** One bell and one desktop notification. `text` must be one plain line. */
   notify(text: string): void {
+    this.write('\x07');
+    if (this.desktop.notify(text)) return;
     const { TERM = '', VTE_VERSION, KONSOLE_VERSION, TMUX } = process.env;
     // Several terminals show both forms, so only one is sent.
     const reads777 = VTE_VERSION || KONSOLE_VERSION || TERM.startsWith('rxvt');
     const sequence = `\x1b]${reads777 ? '777;notify;kickmux;' : '9;kickmux: '}${text}\x1b\\`;
-    this.write(`\x07${TMUX ? `\x1bPtmux;${sequence.replaceAll('\x1b', '\x1b\x1b')}\x1b\\` : sequence}`);
+    this.write(TMUX ? `\x1bPtmux;${sequence.replaceAll('\x1b', '\x1b\x1b')}\x1b\\` : sequence);
   }
 }
 

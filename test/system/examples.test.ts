@@ -24,8 +24,8 @@ async function leanProject(...rules: ReturnType<typeof runs>[]) {
   return project;
 }
 
-test('the GitHub Actions recipe passes actionlint', async () => {
-  const { code, output } = await shell(`actionlint "${WORKFLOW}"`, {
+test('the GitHub Actions recipe and the macOS workflow pass actionlint', async () => {
+  const { code, output } = await shell(`actionlint "${WORKFLOW}" .github/workflows/macos.yml`, {
     root: REPO,
     env: { PATH: `${process.env.PATH}` },
   });

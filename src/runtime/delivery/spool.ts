@@ -5,6 +5,7 @@ import { errorCode, errorMessage, UserError } from '../../common/errors.ts';
 import { exchangeFolder } from '../../common/exchange.ts';
 import { randomId } from '../../common/ids.ts';
 import { readTextFile } from '../../common/text-file.ts';
+import { platform } from '../../platform/current.ts';
 import type { Recorder } from '../../protocol/events.ts';
 import { MAX_MESSAGE_BYTES } from '../../protocol/requests.ts';
 import type { Outbox } from './outbox.ts';
@@ -89,8 +90,7 @@ export class NudgeSpool {
     this.#watched?.watcher.close();
     const watcher = watch(folder, (event, name) => {
       if (!name || SKIPPED.test(name)) return;
-      // Only Linux reports a write as a change for certain.
-      this.#arrivals.set(name, event === 'rename' && process.platform === 'linux' ? 'renamed' : 'written');
+      this.#arrivals.set(name, event === 'rename' && platform.reportsRenames ? 'renamed' : 'written');
       this.#scanIn(EVENT_LAG);
     });
     this.#watched = { watcher: watcher.on('error', () => watcher.close()), identity };
@@ -117,11 +117,9 @@ export class NudgeSpool {
     if (stats.isDirectory() || (stats.isFile() && stats.size === 0)) return false;
     if (!stats.isFile() || CLAIMED.test(name)) return true;
     const arrival = this.#arrivals.get(name);
-    // A rename touches a file's change time and leaves its write time alone.
-    const moved = stats.ctimeMs > stats.mtimeMs && process.platform !== 'linux';
     // A time far ahead means that the clock has been set back since.
     if (stats.ctimeMs > Date.now() + QUIET) return true;
-    const wait = stats.ctimeMs + (arrival === 'renamed' || moved ? EVENT_LAG : QUIET) - asOf;
+    const wait = stats.ctimeMs + (arrival === 'renamed' ? EVENT_LAG : QUIET) - asOf;
     if (wait > 0) this.#scanIn(wait);
     return wait <= 0;
   }
