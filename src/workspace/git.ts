@@ -1,18 +1,46 @@
 import { execFile, spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { MINUTE, SECOND } from '../common/duration.ts';
 import { errorMessage, UserError } from '../common/errors.ts';
 
-/** Git takes no lock that it can do without, and runs no monitor that an agent configured. */
-const UNOBTRUSIVE = ['--no-optional-locks', '-c', 'core.fsmonitor=false'];
+// Git runs here outside any sandbox, on repositories that agents can write to. So it runs no command that a repository
+// names. Those of the person's global config, such as Git LFS, still run.
+
+type Setting = [key: string, value: string];
+
+const ALWAYS: Setting[] = [
+  ['core.fsmonitor', 'false'],
+  ['core.hooksPath', '/dev/null'],
+  ['log.showSignature', 'false'],
+  ['gc.auto', '0'],
+  ['maintenance.auto', 'false'],
+];
+/** These read no file's content and move no ref, so no filter, driver or hook can run. */
+const INERT = new Set(['rev-parse', 'rev-list', 'ls-files', 'ls-tree', 'merge-base', 'check-ignore', 'config']);
+const PRINTS_DIFFS = new Set(['diff', 'log', 'show']);
+const COMMAND_KEYS =
+  '^(filter\\..*\\.(clean|smudge|process)|merge\\..*\\.driver|hook\\..*\\.command|gpg\\.(.*\\.)?(program|defaultkeycommand))$';
+const LIST_COMMANDS = ['config', '--null', '--show-scope', '--get-regexp', COMMAND_KEYS];
+/** Git sets these for its hooks, and they would point every call at one repository. */
+const LOCATION_VARIABLES = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX)$/;
 
 /** Git's output. A failure carries git's own last word. */
 export async function git(cwd: string, ...words: string[]): Promise<string> {
-  const options = { cwd, timeout: 5 * MINUTE, maxBuffer: 64 * 1024 * 1024 };
+  return (await gitBytes(cwd, words)).toString();
+}
+
+/** As `git`, for output that need not be text. `variables` are added to git's environment. */
+export async function gitBytes(cwd: string, words: string[], variables: NodeJS.ProcessEnv = {}): Promise<Buffer> {
+  const verb = verbOf(words);
+  const configured = INERT.has(verb) ? '' : await configuredCommands(cwd, verb !== 'log');
+  const env = { ...environment(disarmed(configured, verb)), ...variables };
+  const options = { cwd, env, timeout: 5 * MINUTE, maxBuffer: 512 * 1024 * 1024, encoding: 'buffer' } as const;
   try {
-    return (await promisify(execFile)('git', [...UNOBTRUSIVE, ...words], options)).stdout;
+    return (await promisify(execFile)('git', withoutDiffPrograms(words), options)).stdout;
   } catch (error) {
-    throw new UserError(`git ${words[0]}: ${errorMessage(error).trim().split('\n').at(-1)}`);
+    throw new UserError(`git ${verb}: ${errorMessage(error).trim().split('\n').at(-1)}`);
   }
 }
 
@@ -21,7 +49,72 @@ export function tryGit(cwd: string, ...words: string[]): Promise<string | undefi
   return git(cwd, ...words).catch(() => undefined);
 }
 
-/** For a quick question that cannot wait. Empty if git fails. */
+/** For a quick question that cannot wait. It does not look inside submodules. Empty if git fails. */
 export function gitNow(cwd: string, ...words: string[]): string {
-  return spawnSync('git', [...UNOBTRUSIVE, ...words], { cwd, encoding: 'utf8', timeout: 2 * SECOND }).stdout ?? '';
+  const run = (args: string[], settings: Setting[]): string =>
+    spawnSync('git', args, { cwd, env: environment(settings), encoding: 'utf8', timeout: 2 * SECOND }).stdout ?? '';
+  const verb = verbOf(words);
+  const shallow = verb === 'status' || verb === 'diff' ? afterVerb(words, '--ignore-submodules=dirty') : words;
+  return run(withoutDiffPrograms(shallow), INERT.has(verb) ? [] : disarmed(run(LIST_COMMANDS, []), verb));
+}
+
+function verbOf(words: string[]): string {
+  return words.find((word, index) => !word.startsWith('-') && words[index - 1] !== '-c') ?? '';
+}
+
+function afterVerb(words: string[], ...options: string[]): string[] {
+  return words.toSpliced(words.indexOf(verbOf(words)) + 1, 0, ...options);
+}
+
+function withoutDiffPrograms(words: string[]): string[] {
+  return PRINTS_DIFFS.has(verbOf(words)) ? afterVerb(words, '--no-ext-diff', '--no-textconv') : words;
+}
+
+/** Git starts itself in each submodule, where another config applies, so those are read too. */
+async function configuredCommands(cwd: string, inSubmodules: boolean): Promise<string> {
+  const [own = '', index = ''] = await Promise.all([
+    tryGit(cwd, ...LIST_COMMANDS),
+    inSubmodules ? tryGit(cwd, 'ls-files', '-z', '--stage', ':/') : '',
+  ]);
+  let configured = own;
+  for (const [, path = ''] of index.matchAll(/(?:^|\0)160000 [^\t]*\t([^\0]*)/g)) {
+    const folder = join(cwd, path);
+    const [inner, outer] = await Promise.all([folder, cwd].map((at) => tryGit(at, 'rev-parse', '--absolute-git-dir')));
+    if (inner !== outer && existsSync(join(folder, '.git'))) configured += await configuredCommands(folder, true);
+  }
+  return configured;
+}
+
+/** Settings that put the person's own command, or none, in the place of each that a repository names. */
+function disarmed(configured: string, verb: string): Setting[] {
+  const trusted = new Map<string, string>();
+  const settings: Setting[] = [];
+  for (const [, scope, key = '', value = ''] of configured.matchAll(/(\w+)\0([^\n\0]*)\n?([^\0]*)\0/g)) {
+    const section = key.slice(0, key.lastIndexOf('.'));
+    if (scope !== 'local' && scope !== 'worktree') trusted.set(key, value);
+    else if (key.startsWith('hook.')) settings.push([`${section}.enabled`, 'false']);
+    else settings.push([key, trusted.get(key) ?? (key.startsWith('filter.') ? '' : 'false')]);
+    // A required filter may encrypt, so a command that stores files must fail without it. One that only looks need not.
+    if (key.startsWith('filter.') && (verb === 'status' || PRINTS_DIFFS.has(verb)))
+      settings.push([`${section}.required`, 'false']);
+  }
+  return settings;
+}
+
+function environment(settings: Setting[]): NodeJS.ProcessEnv {
+  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !LOCATION_VARIABLES.test(name)));
+  let count = Number(env.GIT_CONFIG_COUNT) || 0;
+  for (const [key, value] of [...ALWAYS, ...settings]) {
+    env[`GIT_CONFIG_KEY_${count}`] = key;
+    env[`GIT_CONFIG_VALUE_${count++}`] = value;
+  }
+  return {
+    ...env,
+    GIT_CONFIG_COUNT: String(count),
+    GIT_OPTIONAL_LOCKS: '0',
+    GIT_EDITOR: 'true',
+    // A partial clone fetches what it lacks, through a command of the repository's choosing.
+    GIT_NO_LAZY_FETCH: '1',
+    GIT_ALLOW_PROTOCOL: 'none',
+  };
 }
