@@ -10,9 +10,9 @@ import { type Finding, finding, inPool } from './finding.ts';
 import { isSingleWord, MAX_TRIGGER_LENGTH, parseKeyword } from './keywords.ts';
 import { isActive, type Lesson, STATUSES } from './lesson.ts';
 import { checkLinks } from './links.ts';
-import { findSection, sectionsOf } from './markdown.ts';
 import { fullMessage } from './message.ts';
 import { compilePattern } from './patterns.ts';
+import { findSection, sectionsOf } from './sections.ts';
 import { findSources, type LessonConfig, type LessonSource } from './sources.ts';
 
 const MAX_BODY_LINES = 100;

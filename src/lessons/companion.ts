@@ -2,7 +2,7 @@ import { readFailure, readFrontmatter } from '../common/frontmatter.ts';
 import { readTextFile } from '../common/text-file.ts';
 import type { Catalog } from './catalog.ts';
 import type { Lesson } from './lesson.ts';
-import { withoutHints } from './markdown.ts';
+import { withoutScaffolding } from './sections.ts';
 
 const MAX_COMPANION_BYTES = 1024 * 1024;
 export const BACK_LINK_LABEL: string = 'Primary lesson: ';
@@ -19,7 +19,7 @@ export function readCompanion(path: string): { text: string; error?: string } {
 export function companionState(catalog: Catalog, lesson: Lesson): 'written' | 'scaffold' | 'missing' {
   const companion = catalog.companionOf(lesson);
   if (!companion) return 'missing';
-  const lines = withoutHints(readFrontmatter(readCompanion(companion.path).text).body).split('\n');
+  const lines = withoutScaffolding(readFrontmatter(readCompanion(companion.path).text).body).split('\n');
   const isContent = (line: string): boolean => !/^\s*(#|TODO\b|$)/.test(line) && !line.includes(BACK_LINK_LABEL);
   return lines.some(isContent) ? 'written' : 'scaffold';
 }

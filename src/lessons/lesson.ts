@@ -3,7 +3,7 @@ import { type FrontmatterProblem, fieldsOf, readFailure, readFrontmatter } from 
 import { firstLine } from '../common/text.ts';
 import { readTextFile } from '../common/text-file.ts';
 import { isSkillFile, type LessonFile } from './files.ts';
-import { findSection, sectionsOf, withoutHints } from './markdown.ts';
+import { findSection, linesOf, sectionsOf, withoutScaffolding } from './sections.ts';
 
 const MAX_LESSON_BYTES = 256 * 1024;
 const MAX_TRIGGERS = 200;
@@ -107,7 +107,7 @@ export function titleOf(lesson: Lesson): string {
 
 export function ruleOf({ body }: Lesson): string {
   const rule = findSection(sectionsOf(body), 'Rule');
-  return rule ? withoutHints(body.slice(rule.start, rule.end)).trim() : '';
+  return rule ? withoutScaffolding(linesOf(body, rule.start, rule.end)).trim() : '';
 }
 
 /** Lessons that are retired or broken, and skills, are not worth a companion. */

@@ -8,7 +8,7 @@ import { BACK_LINK_LABEL, readCompanion } from './companion.ts';
 import type { MarkdownFile } from './files.ts';
 import { type Finding, finding, inPool } from './finding.ts';
 import type { Lesson } from './lesson.ts';
-import { findSection, sectionsOf, withoutCode } from './markdown.ts';
+import { findSection, linesOf, sectionsOf, withoutCode } from './sections.ts';
 import { COMPANIONS } from './sources.ts';
 
 /** A path as it stands in a link, in backticks or in a sentence. */
@@ -69,7 +69,7 @@ export function checkLinks(catalog: Catalog, lesson: Lesson): Finding[] {
 function unlinked(lesson: Lesson, companion: MarkdownFile): Finding {
   const { base } = lesson.source;
   const related = findSection(sectionsOf(lesson.body), 'Related');
-  const line = lesson.bodyLine - 1 + lineAt(lesson.body, lesson.body.slice(0, related?.end).trimEnd().length);
+  const line = lesson.bodyLine - 1 + lineAt(lesson.body, linesOf(lesson.body, 0, related?.end).trimEnd().length);
   const link = companionLine(lesson.path, companion.path, base);
   return {
     ...finding('warning', lesson.path, line, `does not link to its companion, ${relative(base, companion.path)}`),

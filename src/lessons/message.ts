@@ -1,7 +1,7 @@
 import { plainText } from '../common/text.ts';
 import { BACK_LINK_LABEL } from './companion.ts';
 import { type Lesson, ruleOf, titleOf } from './lesson.ts';
-import { withoutHints } from './markdown.ts';
+import { withoutScaffolding } from './sections.ts';
 
 // The keywords that matched are left out on purpose: they would then match in every transcript that quotes a lesson.
 
@@ -9,7 +9,7 @@ const MAX_BRIEF_RULE = 400;
 
 export function fullMessage(lesson: Lesson, companionPath: string | undefined): string {
   const companion = companionPath ? `\n\nThe full story, if you need it: ${companionPath}` : '';
-  return plainText(`Lesson (${lesson.name}):\n\n${withoutHints(lesson.body).trim()}${companion}`);
+  return plainText(`Lesson (${lesson.name}):\n\n${withoutScaffolding(lesson.body).trim()}${companion}`);
 }
 
 /** For when there is little room: the title, the Rule and where to read the rest. */

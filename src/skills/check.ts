@@ -2,7 +2,6 @@ import { fieldsOf, readFailure } from '../common/frontmatter.ts';
 import { flag, foldKey } from '../config/values.ts';
 import { isTacticsHeading, parseSkill, readSkillText, type SkillDocument, TACTICS_HEADING } from './document.ts';
 import { skillNameOf } from './folders.ts';
-import { parseMarkdown } from './markdown.ts';
 import { foldText } from './words.ts';
 
 /** From the Agent Skills specification. */
@@ -67,16 +66,12 @@ function* frontmatterProblems({ frontmatter, lines }: SkillDocument, name: strin
     yield warning(1, 'does not say who may invoke it; add user-invocable: true or false');
 }
 
-function* bodyProblems({ bodyTokens, frontmatter, lines }: SkillDocument): Generator<Problem> {
-  if (!bodyTokens.some(({ type }) => ['paragraph_open', 'fence', 'table_open'].includes(type)))
+function* bodyProblems({ blocks, body, frontmatter, lines }: SkillDocument): Generator<Problem> {
+  if (body.every(({ kind }) => kind === 'heading' || kind === 'html'))
     yield error(Math.min(frontmatter.bodyLine, lines.length), 'has no hand-written body');
-  // Whatever is still open at the end swallows a heading that is put after it.
-  const last = parseMarkdown(`${frontmatter.body}\n\n# end`).findLast(({ level, map }) => level === 0 && map);
-  if (last?.map && last.type !== 'heading_open')
-    yield error(
-      frontmatter.bodyLine + last.map[0],
-      'this code fence or comment is never closed, and hides all that follows',
-    );
+  const last = blocks.at(-1);
+  if (last && 'closed' in last && !last.closed && !last.parent && !last.quoted)
+    yield error(last.line + 1, 'this code fence or comment is never closed, and hides all that follows');
 }
 
 function* sectionProblems({ section, headings, lines }: SkillDocument): Generator<Problem> {

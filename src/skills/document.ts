@@ -1,6 +1,6 @@
 import { fieldsOf, readFrontmatter } from '../common/frontmatter.ts';
+import { type Block, type Heading, headingsOf, readMarkdown } from '../common/markdown.ts';
 import { readTextFile } from '../common/text-file.ts';
-import { type Heading, headingsOf, parseMarkdown, type Token } from './markdown.ts';
 
 export const MAX_SKILL_BYTES: number = 4 * 1024 * 1024;
 export const TACTICS_HEADING: string = '## Learned Tactics (Self-Improvement)';
@@ -21,9 +21,10 @@ export interface Tactic extends Span {
 export interface SkillDocument {
   frontmatter: ReturnType<typeof readFrontmatter>;
   lines: string[];
+  blocks: Block[];
   headings: Heading[];
   /** The hand-written part: all but the frontmatter and the tactics section. */
-  bodyTokens: Token[];
+  body: Block[];
   bodyLines: number;
   section: (Span & { depth: number }) | undefined;
   tactics: Tactic[];
@@ -42,10 +43,10 @@ export function parseSkill(text: string): SkillDocument {
   const lines = text.split('\n');
   const firstLine = frontmatter.bodyLine - 1;
   // Blank lines stand in for the frontmatter, so that the parser's line numbers are the file's.
-  const tokens = parseMarkdown('\n'.repeat(firstLine) + frontmatter.body);
-  const headings = headingsOf(tokens);
+  const blocks = readMarkdown('\n'.repeat(firstLine) + frontmatter.body);
+  const headings = headingsOf(blocks);
   const opening = headings.findLast(isTacticsHeading);
-  const whole = { frontmatter, lines, headings, bodyTokens: tokens, bodyLines: lines.length - firstLine };
+  const whole = { frontmatter, lines, blocks, headings, body: blocks, bodyLines: lines.length - firstLine };
   if (!opening) return { ...whole, section: undefined, tactics: [] };
 
   const later = headings.filter(({ line }) => line > opening.line);
@@ -53,14 +54,10 @@ export function parseSkill(text: string): SkillDocument {
   const entries = later.filter(
     ({ line, depth, text }) => line < end && (depth <= Math.max(3, opening.depth + 1) || DATE_STAMP.test(text)),
   );
-  const listed = listedTactics(tokens, { start: opening.line, end: entries[0]?.line ?? end }, lines);
-  let line = 0;
+  const listed = listedTactics(blocks, { start: opening.line, end: entries[0]?.line ?? end }, lines);
   return {
     ...whole,
-    bodyTokens: tokens.filter((token) => {
-      line = token.map?.[0] ?? line;
-      return line < opening.line || line >= end;
-    }),
+    body: blocks.filter(({ line }) => line < opening.line || line >= end),
     bodyLines: whole.bodyLines - (end - opening.line),
     section: { start: opening.line, end, depth: opening.depth },
     tactics: [...listed, ...entries.map((entry, index) => readTactic(entry, entries[index + 1]?.line ?? end, lines))],
@@ -68,12 +65,14 @@ export function parseSkill(text: string): SkillDocument {
 }
 
 /** People also write tactics as a list, straight under the section's heading. */
-function listedTactics(tokens: Token[], { start, end }: Span, lines: string[]): Tactic[] {
-  return tokens.flatMap(({ type, level, map }, index) => {
-    if (type !== 'list_item_open' || level !== 1 || !map || map[0] < start || map[0] >= end) return [];
-    const text = (tokens[index + 2]?.content ?? '').replace(/\s+/g, ' ').replaceAll('**', '');
-    return text ? readTactic({ text, line: map[0] }, map[1], lines) : [];
-  });
+function listedTactics(blocks: Block[], span: Span, lines: string[]): Tactic[] {
+  return blocks
+    .filter(({ kind, parent, quoted, text }) => kind === 'item' && !parent && !quoted && text)
+    .filter(({ line }) => line >= span.start && line < span.end)
+    .map(({ text, line, end }) => {
+      const title = text.replace(/\s+/g, ' ').replaceAll('**', '');
+      return readTactic({ text: title, line }, end, lines);
+    });
 }
 
 function readTactic(heading: Pick<Heading, 'text' | 'line'>, end: number, lines: string[]): Tactic {
@@ -83,8 +82,8 @@ function readTactic(heading: Pick<Heading, 'text' | 'line'>, end: number, lines:
 }
 
 /** The frontmatter's description, or else the first paragraph, as Claude Code has it. */
-export function descriptionOf({ frontmatter, bodyTokens }: SkillDocument): string {
-  const paragraph = bodyTokens.find((_, index) => bodyTokens[index - 1]?.type === 'paragraph_open');
+export function descriptionOf({ frontmatter, body }: SkillDocument): string {
+  const paragraph = body.find(({ kind }) => kind === 'paragraph' || kind === 'item');
   const written = fieldsOf(frontmatter.data).get('description');
-  return (typeof written === 'string' ? written : (paragraph?.content ?? '')).replace(/\s+/g, ' ').trim();
+  return (typeof written === 'string' ? written : (paragraph?.text ?? '')).replace(/\s+/g, ' ').trim();
 }

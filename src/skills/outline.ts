@@ -1,11 +1,11 @@
+import { type Block, headingsOf, type Item } from '../common/markdown.ts';
 import { firstLine } from '../common/text.ts';
-import { parseInline, type Token } from './markdown.ts';
 import { type Sentence, sentencesOf } from './sentences.ts';
 import { countWords } from './words.ts';
 
 /** What a digest keeps longest comes first. */
 export const RANK = {
-  frame: 0,
+  boldRule: 0,
   stressedRule: 1,
   rule: 2,
   majorHeading: 3,
@@ -25,78 +25,84 @@ export interface Entry {
   order: number;
 }
 
-/** This many major headings are kept before all else, because rules make little sense without them. */
-const FRAME_HEADINGS = 24;
+/** The words that introduce a list, and the rank that its items have at least for them. */
+interface LeadIn {
+  text: string;
+  rank: number;
+}
+
+const MAX_RULE = 600;
 const MAX_LEAD_IN = 48;
-const RULE = /\b(?:never|must|always)\b(?!-)|必须|必須|禁止|严禁|绝不|永远|始终|务必|不得|切勿/i;
+const RULE = /\b(?:never|must|always|do not|don['’]t)\b(?!-)|必须|必須|禁止|严禁|绝不|永远|始终|务必|不得|切勿/i;
 const SHOUTED = /\b(?:NEVER|MUST|ALWAYS|DO NOT|DON'T|CRITICAL|IMPORTANT)\b/;
 /** One line of capitals, fenced for emphasis. */
 const BANNER = /^(?:NO|NEVER|ALWAYS|DO NOT) [A-Z ,.'-]+\n$/;
-const PROHIBITION = /^\W*(?:do not|don['’]t|avoid)\b|不要|避免/i;
+const PROHIBITION = /^\W*avoid\b|不要|避免/i;
 
 /** The headings and the notable sentences of a skill's body, in the order of the text. */
-export function outlineOf(tokens: readonly Token[]): Entry[] {
-  const entries: Entry[] = [];
-  const seen = new Set<string>();
-  const majorDepth = majorHeadingDepth(tokens);
-  const listLeadIns: string[] = [];
-  let leadIn = '';
-  let majorHeadings = 0;
+export function outlineOf(blocks: readonly Block[]): Entry[] {
+  const entries = new Map<string, Entry>();
+  const majorDepth = majorHeadingDepth(blocks);
+  /** What introduces the list that is open under each item, or at the top. */
+  const leadIns = new Map<Item | undefined, LeadIn | undefined>();
   let order = 0;
 
   const addSentence = (text: string, rank: number): void => {
     const kind = rank <= RANK.rule ? 'rule' : 'sentence';
     // A sentence that opens with # would read as a heading.
-    const line = `- ${firstLine(text, kind === 'rule' ? 400 : 200).replace(/^#/, '\\#')}`;
-    if (!seen.has(line)) entries.push({ kind, line, rank, order: order++ });
-    seen.add(line);
-  };
-  const addParagraph = (sentences: Sentence[]): void => {
-    // "Push to main" under "Never:" must not come out as advice.
-    const prefix = listLeadIns.at(-1);
-    for (const [position, sentence] of sentences.entries()) {
-      const rank = rankOf(sentence, position === 0, listLeadIns.length > 0);
-      if (rank === undefined) continue;
-      if (!prefix || position > 0) addSentence(sentence.text, rank);
-      else addSentence(`${prefix}: ${sentence.text}`, Math.min(rank, rankOfLeadIn(prefix)));
-    }
+    const line = `- ${firstLine(text, kind === 'rule' ? MAX_RULE : 200).replace(/^#/, '\\#')}`;
+    if (rank < (entries.get(line)?.rank ?? Infinity)) entries.set(line, { kind, line, rank, order: order++ });
   };
 
-  for (const [index, token] of tokens.entries()) {
-    const opener = tokens[index - 1];
-    if (token.type.endsWith('_list_open')) {
-      listLeadIns.push(leadIn);
-      leadIn = '';
-    } else if (token.type.endsWith('_list_close')) listLeadIns.pop();
-    else if (token.type === 'html_block') addParagraph(sentencesOf([{ type: 'text', content: htmlText(token) }]));
-    else if (token.type === 'fence' && BANNER.test(token.content)) addSentence(token.content, RANK.stressedRule);
-    else if (token.type === 'tr_open') {
-      const row = tableRow(tokens, index);
-      if (RULE.test(row.replace(/`[^`]*`/g, ''))) addSentence(row, RANK.bold);
-    } else if (opener?.type === 'heading_open' && opener.level === 0) {
-      const depth = Number(opener.tag[1]);
-      const line = `${'#'.repeat(depth)} ${firstLine(token.content, 200)}`;
-      const major = majorHeadings < FRAME_HEADINGS ? RANK.frame : RANK.majorHeading;
-      if (depth <= majorDepth) majorHeadings++;
-      entries.push({ kind: 'heading', line, rank: depth <= majorDepth ? major : RANK.minorHeading, order: depth });
-      leadIn = rankOfLeadIn(token.content) <= RANK.bold ? asLeadIn(token.content) : '';
+  for (const [index, block] of blocks.entries()) {
+    const { kind, text, parent } = block;
+    if (kind !== 'item') leadIns.delete(parent);
+    if (kind === 'code' && BANNER.test(text)) addSentence(text, RANK.stressedRule);
+    else if (kind === 'row') {
+      const rank = Math.min(...sentencesOf(text).map((cells) => rankOfRule(cells) ?? Infinity));
+      // A table holds more statements than rules, so an unstressed row is the lesser kind.
+      if (rank <= RANK.rule) addSentence(tableRow(text), rank === RANK.rule ? RANK.bold : rank);
+    } else if (kind === 'heading' && !parent && !block.quoted) {
+      const line = `${'#'.repeat(block.depth)} ${firstLine(text, 200)}`;
+      const asHeading = block.depth <= majorDepth ? RANK.majorHeading : RANK.minorHeading;
+      const rank = Math.min(asHeading, ...sentencesOf(text).map((sentence) => rankOfRule(sentence) ?? asHeading));
+      entries.set(`${index}`, { kind: 'heading', line, rank, order: block.depth });
+      if (RULE.test(text) || PROHIBITION.test(text)) leadIns.set(parent, asLeadIn({ text, prose: text, bold: '' }));
       order = 0;
-    } else if (opener?.type === 'paragraph_open' || opener?.type === 'heading_open') {
-      const sentences = joinRunInHeading(sentencesOf(parseInline(token)));
-      const last = sentences.at(-1)?.text ?? '';
-      leadIn = /[:：]$/.test(last) && tokens[index + 2]?.type.endsWith('_list_open') ? asLeadIn(last) : '';
-      addParagraph(leadIn ? sentences.slice(0, -1) : sentences);
+    } else if (kind === 'paragraph' || kind === 'item' || kind === 'heading') {
+      const sentences = joinRunInHeading(sentencesOf(text));
+      const holder = kind === 'item' ? block : parent;
+      const next = blocks[index + 1];
+      const last = sentences.at(-1);
+      const opensList = next?.kind === 'item' && next.parent === holder && last && /[:：]$/.test(last.text);
+      if (opensList && leadIns.set(holder, asLeadIn(last)).get(holder)) sentences.pop();
+      // "Push to main" under "Never:" must not come out as advice.
+      const leadIn = kind === 'item' ? leadIns.get(parent) : undefined;
+      for (const [position, sentence] of sentences.entries()) {
+        const rank = rankOf(sentence, position === 0, holder !== undefined);
+        if (leadIn && position === 0)
+          addSentence(`${leadIn.text}: ${sentence.text}`, Math.min(rank ?? RANK.fragment, leadIn.rank));
+        else if (rank !== undefined) addSentence(sentence.text, rank);
+      }
     }
   }
-  return entries;
+  return [...entries.values()];
 }
 
-function rankOf({ text, prose, bold }: Sentence, isFirst: boolean, inList: boolean): number | undefined {
-  // A sentence that ends in a colon introduces something that the digest may not have.
-  const isUnfinished = /[:：]$/.test(text) || (bold === text && !/[.!。！]$/.test(text) && countWords(text) < 3);
-  if (isUnfinished && countWords(text) < 4) return undefined;
+function rankOfRule({ prose, bold }: Sentence): number | undefined {
+  if (RULE.test(bold)) return RANK.boldRule;
   if (SHOUTED.test(prose)) return RANK.stressedRule;
   if (RULE.test(prose)) return bold ? RANK.stressedRule : RANK.rule;
+  return undefined;
+}
+
+function rankOf(sentence: Sentence, isFirst: boolean, inList: boolean): number | undefined {
+  const { text, prose, bold } = sentence;
+  // A sentence that ends in a colon introduces something that the digest may not have.
+  const isUnfinished = /[:：]$/.test(text) || (bold === text && !/[.!。！]$/.test(text) && countWords(text) < 3);
+  if (isUnfinished && countWords(text) < (RULE.test(bold) ? 2 : 4)) return undefined;
+  const asRule = rankOfRule(sentence);
+  if (asRule !== undefined) return asRule;
   if (isUnfinished) return isFirst ? RANK.fragment : undefined;
   if (PROHIBITION.test(prose) || isBoldConstraint(bold, text)) return RANK.bold;
   if (!isFirst) return bold ? RANK.listItem : undefined;
@@ -111,14 +117,11 @@ function isBoldConstraint(bold: string, sentence: string): boolean {
   return countWords(bold) >= (isLabel ? 4 : 2);
 }
 
-function asLeadIn(text: string): string {
-  return text.length <= MAX_LEAD_IN ? text.replace(/\*\*|[:：]$/g, '') : '';
-}
-
-/** The rank that a list's items have at least, for what introduces them. */
-function rankOfLeadIn(text: string): number {
-  if (RULE.test(text)) return RANK.rule;
-  return PROHIBITION.test(text) ? RANK.bold : RANK.fragment;
+function asLeadIn(sentence: Sentence): LeadIn | undefined {
+  const { text } = sentence;
+  if (text.length > MAX_LEAD_IN) return undefined;
+  const rank = rankOfRule(sentence) ?? (PROHIBITION.test(text) ? RANK.bold : RANK.fragment);
+  return { text: text.replace(/\*\*|[:：]$/g, ''), rank };
 }
 
 /** A bold opening of a word or two, such as "Tests fail?", means little without the sentence after it. */
@@ -129,19 +132,14 @@ function joinRunInHeading(sentences: Sentence[]): Sentence[] {
 }
 
 /** The shallowest depth that has more than a lone title, and at least 2. */
-function majorHeadingDepth(tokens: readonly Token[]): number {
-  const depths = tokens.filter(({ type }) => type === 'heading_open').map(({ tag }) => Number(tag[1]));
+function majorHeadingDepth(blocks: readonly Block[]): number {
+  const depths = headingsOf(blocks).map(({ depth }) => depth);
   return Math.max(2, depths.sort()[1] ?? 0);
 }
 
-/** Skills wrap their firmest rules in tags such as <important>. */
-function htmlText({ content }: Token): string {
-  return /^\s*<(?:!--|script|style|pre)/i.test(content) ? '' : content.replace(/<[^<>]*>|\*\*/g, '');
-}
-
-function tableRow(tokens: readonly Token[], rowStart: number): string {
-  const cells: string[] = [];
-  for (let index = rowStart + 1; tokens[index]?.type === 'td_open'; index += 3)
-    cells.push(tokens[index + 1]?.content ?? '');
-  return cells.join(' | ').replaceAll('**', '');
+function tableRow(text: string): string {
+  return text
+    .replace(/^\||\|$|\*\*/g, '')
+    .replace(/ +/g, ' ')
+    .trim();
 }

@@ -1,4 +1,4 @@
-import type { Token } from './markdown.ts';
+import MarkdownIt, { type Token } from 'markdown-it';
 
 export interface Sentence {
   text: string;
@@ -12,8 +12,13 @@ const WIDE = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\u3000-\u303f\uff00-\uffe
 const SENTENCE_END =
   /(?<!\b(?:e\.g|i\.e|vs|cf|approx|incl|Dr|Mr|Ms|Fig)|^\s?\d{1,3}|\.)[.!?]["'”’)]{0,2}(?=\s|$)|[。！？][”’」』）]{0,2}/g;
 
-/** Splits the inline tokens of one paragraph. A line wrap ends no sentence, and neither does a stop inside code. */
-export function sentencesOf(inline: readonly Pick<Token, 'type' | 'content'>[]): Sentence[] {
+const inlineParser = new MarkdownIt({ html: true });
+// Nothing is rendered, so link targets need no encoding.
+inlineParser.normalizeLink = (url: string): string => url;
+
+/** Splits one paragraph. A line wrap ends no sentence, and neither does a stop inside code. */
+export function sentencesOf(paragraph: string): Sentence[] {
+  const inline = inlineParser.parseInline(paragraph, {})[0]?.children ?? [];
   const sentences: Sentence[] = [];
   let current: Sentence = { text: '', prose: '', bold: '' };
   let boldDepth = 0;

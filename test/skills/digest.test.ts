@@ -137,3 +137,15 @@ test('any text digests within the limit, the same each time, with only its own h
     { seed: 4, numRuns: 100 },
   );
 });
+
+test('bold rules go in before headings, plain rules and tactics, wherever they stand', () => {
+  const rules = [
+    'In a hurry, **do not skip the build**.',
+    '| case | do |\n| - | - |\n| red | **always stop there** |',
+    '#### **Never** force a push',
+    '**You must ask before these:**\n\n```\nrm\n```',
+  ];
+  const text = digest(longSkill(300, 400).replace(TACTICS_HEADING, `${rules.join('\n\n')}\n\n${TACTICS_HEADING}`));
+  for (const kept of ['do not skip the build', 'always stop there', 'force a push', 'You must ask before these'])
+    expect(text).toContain(kept);
+});
