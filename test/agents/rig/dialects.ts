@@ -35,6 +35,7 @@ export interface Dialect {
   write(path: string, content: string): ToolCall;
   /** The events of a streamed reply. The first may be sent ahead of the rest. */
   events(text: string, call: ToolCall, tokens: number, body: any): object[];
+  lastFrame?: string;
 }
 
 /** All the text in a message, in whichever fields the vendor nests it. */
@@ -134,4 +135,46 @@ const gemini: Dialect = {
   },
 };
 
-export const DIALECTS = [anthropic, openai, gemini];
+/** Chat Completions, which several CLIs speak. Each has a path of its own, because each names its tools differently. */
+const chat = (cli: string, shellTool: string, write: Dialect['write']): Dialect => ({
+  path: new RegExp(`^/${cli}/v1/chat/completions$`),
+  isMain: (body) => body.tools?.length > 1,
+  turns: (body) =>
+    body.messages
+      .filter((item: any) => item.role !== 'system')
+      .map((item: any) => ({ fromModel: item.role === 'assistant', text: textOf(item) })),
+  conversation: () => undefined,
+  shell: (command) => ({ name: shellTool, input: { command, description: 'Run a command' } }),
+  write,
+  events: (text, call, tokens, { model, stream }) => {
+    const head = { id: `chatcmpl-${randomUUID()}`, created: Math.floor(Date.now() / 1000), model };
+    const usage = { prompt_tokens: tokens, completion_tokens: 1, total_tokens: tokens + 1 };
+    const finish_reason = call ? 'tool_calls' : 'stop';
+    const called = call && { name: call.name, arguments: JSON.stringify(call.input) };
+    const message = called
+      ? {
+          role: 'assistant',
+          tool_calls: [{ index: 0, id: `call_${randomUUID()}`, type: 'function', function: called }],
+        }
+      : { role: 'assistant', content: text };
+    if (!stream)
+      return [{ ...head, object: 'chat.completion', choices: [{ index: 0, message, finish_reason }], usage }];
+    return [
+      { choices: [{ index: 0, delta: { role: 'assistant' } }] },
+      { choices: [{ index: 0, delta: message }] },
+      { choices: [{ index: 0, delta: {}, finish_reason }] },
+      { choices: [], usage },
+    ].map((chunk) => ({ ...head, object: 'chat.completion.chunk', ...chunk }));
+  },
+  lastFrame: 'data: [DONE]\n\n',
+});
+
+export const DIALECTS = [
+  anthropic,
+  openai,
+  gemini,
+  chat('opencode', 'bash', (filePath, content) => ({ name: 'write', input: { filePath, content } })),
+  chat('copilot', 'bash', (path, file_text) => ({ name: 'create', input: { path, file_text } })),
+  chat('qwen', 'run_shell_command', (file_path, content) => ({ name: 'write_file', input: { file_path, content } })),
+  chat('pi', 'bash', (path, content) => ({ name: 'write', input: { path, content } })),
+];

@@ -12,9 +12,10 @@ touch /mnt/bin/node
 mount --bind "$repo" /mnt/repo
 mount --bind -o ro "$clis" /mnt/clis
 mount --bind -o ro "$node" /mnt/bin/node
-# With install scripts off, Claude Code's binary stays in its platform package.
-ln -s "/mnt/clis/node_modules/@anthropic-ai/claude-code-linux-$("$node" -p process.arch)/claude" /mnt/bin/
-ln -s /mnt/clis/node_modules/.bin/{codex,gemini} /mnt/bin/
+# With install scripts off, the binaries of Claude Code and OpenCode stay in their platform packages.
+arch=$("$node" -p process.arch)
+ln -s "/mnt/clis/node_modules/"{"@anthropic-ai/claude-code-linux-$arch/claude","opencode-linux-$arch/bin/opencode"} /mnt/bin/
+ln -s /mnt/clis/node_modules/.bin/{codex,gemini,copilot,qwen,pi} /mnt/bin/
 
 # Hide the places where this machine keeps logins and sockets.
 cd /mnt/repo

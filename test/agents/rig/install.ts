@@ -8,6 +8,10 @@ export const PINNED = {
   '@anthropic-ai/claude-code': '2.1.358',
   '@openai/codex': '0.177.4',
   '@google/gemini-cli': '0.72.0',
+  'opencode-ai': '1.19.5',
+  '@github/copilot': '1.0.102',
+  '@qwen-code/qwen-code': '0.35.1',
+  '@earendil-works/pi-coding-agent': '1.12.0',
 };
 
 /** Returns a folder whose node_modules holds the pinned CLIs, installing them if it lacks any. */

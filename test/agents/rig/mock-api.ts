@@ -21,7 +21,7 @@ export interface ModelRequest {
 
 const SIDE_REPLY: Reply = { say: '{"title":"Mock task"}' };
 
-/** The Anthropic, OpenAI Responses and Gemini APIs on a loopback port, with a scripted model and a request log. */
+/** The Anthropic, OpenAI and Gemini APIs on a loopback port, with a scripted model and a request log. */
 export class MockApi {
   url = '';
   readonly requests: ModelRequest[] = [];
@@ -78,7 +78,7 @@ export class MockApi {
     }
     const call = tool ?? (shell ? dialect.shell(shell, escalate) : write && dialect.write(write.path, write.content));
     const events = dialect.events(say, call, tokens, body);
-    if (path.endsWith(':generateContent')) return send(200, events[0]);
+    if (!body.stream && !path.endsWith(':streamGenerateContent') && events.length === 1) return send(200, events[0]);
 
     const frames = events.map(
       (event) => `${'type' in event ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`,
@@ -86,14 +86,14 @@ export class MockApi {
     response.writeHead(200, { 'content-type': 'text/event-stream' });
     if (frames.length > 1) response.write(frames.shift());
     await (typeof after === 'number' ? sleep(after, undefined, { ref: false }) : after);
-    response.end(frames.join(''));
+    response.end(frames.join('') + (dialect.lastFrame ?? ''));
   }
 
   private log(dialect: Dialect, body: ModelRequest['body']) {
     const turns = dialect.turns(body);
     const joined = (some: Turn[]) => some.map((turn) => turn.text).join('\n');
     const firstReply = turns.findIndex((turn) => turn.fromModel);
-    // Gemini's requests name no conversation, so its first prompt stands for it.
+    // Where requests name no conversation, the first prompt stands for it.
     const opening = (firstReply < 0 ? turns : turns.slice(0, firstReply)).at(-1)?.text ?? '';
     const conversation = dialect.conversation(body) ?? createHash('sha256').update(opening).digest('hex');
     const fresh = joined(turns.slice(turns.findLastIndex((turn) => turn.fromModel) + 1));

@@ -5,7 +5,7 @@ import { atEnd } from '../../support/cleanup.ts';
 import { drive } from '../../support/project.ts';
 import { scratch } from '../../support/scratch.ts';
 import { MockApi } from './mock-api.ts';
-import { type Cli, RECIPES } from './recipes.ts';
+import { type Program, RECIPES } from './recipes.ts';
 import { takeSeat } from './seat.ts';
 
 export interface RealOptions {
@@ -21,14 +21,14 @@ export interface RealOptions {
 }
 
 /** A scratch git repository with one real CLI as its agent, and that CLI's mock API. Call `up()` to start it. */
-export async function realProject(cli: Cli, options: RealOptions = {}) {
+export async function realProject(cli: Program, options: RealOptions = {}) {
   if (!process.env.KICKMUX_TEST_ISOLATED) throw new Error('real CLIs run only in isolation: use npm run test:agents');
   const project = drive(scratch(options.files), 90_000);
   execFileSync('git', ['init', '--quiet'], { cwd: project.root, env: project.env });
   Object.assign(project.env, { SHELL: '/bin/bash', COLORTERM: 'truecolor' }, options.env);
 
   /** Sets a CLI up in the scratch home with a mock of its own. */
-  const setUp = async (which: Cli, settings = {}) => {
+  const setUp = async (which: Program, settings = {}) => {
     const api = await MockApi.start();
     const trusted = options.trusted === false ? [] : [project.root];
     const { command, env, files } = RECIPES[which]({ url: api.url, trusted, settings });

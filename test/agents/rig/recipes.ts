@@ -2,6 +2,12 @@ import { stringify } from 'smol-toml';
 
 export const CLIS = ['claude', 'codex', 'gemini'] as const;
 export type Cli = (typeof CLIS)[number];
+/** These speak Chat Completions. The tests that every CLI must pass go through `ALL_CLIS`. */
+export const CHAT_CLIS = ['opencode', 'copilot', 'qwen'] as const;
+export const ALL_CLIS = [...CLIS, ...CHAT_CLIS];
+export type AnyCli = (typeof ALL_CLIS)[number];
+/** pi has no shipped profile: it is the manual's example of adding one. */
+export type Program = AnyCli | 'pi';
 
 const KEY = 'made-up-key-that-only-the-mock-sees';
 
@@ -22,7 +28,7 @@ interface Recipe {
 
 const each = (folders: string[], value: unknown) => Object.fromEntries(folders.map((folder) => [folder, value]));
 
-export const RECIPES: Record<Cli, (place: Place) => Recipe> = {
+export const RECIPES: Record<Program, (place: Place) => Recipe> = {
   claude: ({ url, trusted, settings }) => ({
     command: ['claude', '--permission-mode', 'manual'],
     env: {
@@ -73,11 +79,86 @@ export const RECIPES: Record<Cli, (place: Place) => Recipe> = {
       '.gemini/trustedFolders.json': JSON.stringify(each(trusted, 'TRUST_FOLDER')),
     },
   }),
+  opencode: ({ url, settings }) => ({
+    command: ['opencode'],
+    // Without the last, it waits over a minute for a package that it installs beside any plugin.
+    env: { OPENCODE_DISABLE_MODELS_FETCH: '1', OPENCODE_DISABLE_LSP_DOWNLOAD: '1', npm_config_offline: 'true' },
+    files: {
+      '.config/opencode/opencode.json': JSON.stringify({
+        $schema: 'https://opencode.ai/config.json',
+        model: 'mock/mock-model',
+        autoupdate: false,
+        enabled_providers: ['mock'],
+        permission: { bash: 'ask', edit: 'ask' },
+        provider: {
+          mock: {
+            npm: '@ai-sdk/openai-compatible',
+            options: { baseURL: `${url}/opencode/v1`, apiKey: KEY },
+            models: { 'mock-model': { limit: { context: 200_000, output: 8000 }, cost: { input: 3, output: 15 } } },
+          },
+        },
+        ...settings,
+      }),
+    },
+  }),
+  copilot: ({ url, trusted, settings }) => ({
+    command: ['copilot'],
+    env: {
+      COPILOT_OFFLINE: 'true',
+      COPILOT_AUTO_UPDATE: 'false',
+      COPILOT_MODEL: 'mock-model',
+      COPILOT_PROVIDER_BASE_URL: `${url}/copilot/v1`,
+      COPILOT_PROVIDER_API_KEY: KEY,
+      COPILOT_PROVIDER_MAX_PROMPT_TOKENS: '200000',
+    },
+    files: {
+      '.copilot/config.json': JSON.stringify({ trustedFolders: trusted }),
+      '.copilot/settings.json': JSON.stringify(settings),
+    },
+  }),
+  qwen: ({ url, trusted, settings }) => ({
+    command: ['qwen', '--approval-mode', 'default'],
+    env: { OPENAI_BASE_URL: `${url}/qwen/v1`, OPENAI_API_KEY: KEY, OPENAI_MODEL: 'mock-model' },
+    files: {
+      '.qwen/settings.json': JSON.stringify({
+        security: { auth: { selectedType: 'openai' }, folderTrust: { enabled: true } },
+        general: { enableAutoUpdate: false },
+        privacy: { usageStatisticsEnabled: false },
+        // Both make requests with the main agent's tools, which the mock would take for the agent's own.
+        memory: { enableManagedAutoMemory: false },
+        ui: { enableFollowupSuggestions: false },
+        ...settings,
+      }),
+      '.qwen/trustedFolders.json': JSON.stringify(each(trusted, 'TRUST_FOLDER')),
+    },
+  }),
+  pi: ({ url, settings }) => ({
+    command: ['pi', '--offline', '--model', 'mock/mock-model'],
+    env: {},
+    files: {
+      '.pi/agent/settings.json': JSON.stringify(settings),
+      '.pi/agent/models.json': JSON.stringify({
+        providers: {
+          mock: {
+            baseUrl: `${url}/pi/v1`,
+            api: 'openai-completions',
+            apiKey: KEY,
+            models: [
+              { id: 'mock-model', contextWindow: 200_000, cost: { input: 3, output: 15, cacheRead: 0, cacheWrite: 0 } },
+            ],
+          },
+        },
+      }),
+    },
+  }),
 };
 
 /** The settings of a person who lets the agent run any shell command. Codex's sandbox asks for none. */
-export const ALLOW_SHELL: Record<Cli, object> = {
+export const ALLOW_SHELL: Record<AnyCli, object> = {
   claude: { permissions: { allow: ['Bash'] } },
   codex: {},
   gemini: { tools: { allowed: ['run_shell_command'] } },
+  opencode: { permission: { bash: 'allow', edit: 'ask' } },
+  copilot: {},
+  qwen: { permissions: { allow: ['Bash'] } },
 };
