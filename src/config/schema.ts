@@ -1,6 +1,7 @@
 import { validate as isCronExpression } from 'node-cron';
 import * as z from 'zod';
 import { jsonSchema } from './json-schema.ts';
+import { tasksSection } from './tasks.ts';
 import {
   choice,
   commandWords,
@@ -147,6 +148,7 @@ const tab = section({
 
 export const configSchema = section({
   agents: named(agent).describe('The agents, by name.'),
+  tasks: tasksSection(agent).optional().describe('A backlog to work through, with an agent for each task.'),
   tabs: named(tab).describe('Helpers that agents put questions to, by name.'),
   skills: defaults({
     dirs: list(filledText).prefault(['skills']).describe('Folders that are searched for skills first.'),

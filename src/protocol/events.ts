@@ -25,6 +25,8 @@ export type EventType =
   | `lesson.${'matched' | 'withheld' | 'error'}`
   | `worktree.${'added' | 'kept' | 'removed'}`
   | `dialog.${'opened' | 'answered' | 'declined' | 'left'}`
+  | `task.${'started' | 'review' | 'queued' | 'returned' | 'landed' | 'parked' | 'skipped' | 'reopened'}`
+  | `backlog.${'started' | 'checking' | 'checked' | 'held' | 'warning' | 'finished'}`
   | 'nudge.refused'
   | 'budget.spent'
   | 'notify.failed';

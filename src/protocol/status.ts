@@ -1,4 +1,5 @@
 import type { MessageKind } from './events.ts';
+import type { BacklogStatus } from './tasks.ts';
 
 export const AGENT_STATES = [
   'starting',
@@ -73,6 +74,8 @@ export interface Status {
   server: { pid: number; version: string; root: string; paused: boolean; prefix: string; keys: Record<string, string> };
   agents: AgentStatus[];
   tabs: TabStatus[];
+  /** Absent where no backlog is being worked through. */
+  backlog?: BacklogStatus;
 }
 
 /** The `exitCode` of an agent whose program could not be started, as in a shell. */
