@@ -27,8 +27,20 @@ export type Activity =
   | { type: 'compacted' }
   /** `cleared`: the context was emptied in place. */
   | { type: 'conversation'; conversation: Conversation; cleared: boolean }
-  /** `context`: the share of the point where the CLI compacts. `cost`: US dollars so far in this launch. */
-  | { type: 'usage'; context?: number; cost?: number };
+  /**
+   * `context`: the share of the point where the CLI compacts. `cost`: US dollars so far in this launch. `tokens`: input
+   * and output tokens so far in this launch, without cache reads.
+   */
+  | { type: 'usage'; context?: number; cost?: number; tokens?: number };
+
+/** What one row of a transcript tells. */
+export interface TranscriptRow {
+  /** Text that is now part of the model's context. */
+  heard?: string;
+  activities?: Activity[];
+  /** Input and output tokens of one model request, without cache reads. A later row with this `id` replaces it. */
+  request?: { id: string; tokens: number };
+}
 
 /** The turn is over, and a message typed now starts the next one. */
 export function isAtRest(state: AgentState): boolean {

@@ -3,8 +3,9 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { parse as parseJsonc } from 'jsonc-parser';
 import { readTextFile } from '../common/text-file.ts';
-import type { Activity } from './activity.ts';
+import type { TranscriptRow } from './activity.ts';
 import type { DialogHooks } from './dialog-hooks.ts';
+import type { HookEvent } from './hooks.ts';
 
 /** The only commands that an agent may run through kickmux without being asked. */
 export const AGENT_COMMANDS: readonly string[] = ['ask', 'nudge', 'handoff', 'done', 'blocked', 'skill learn'].map(
@@ -19,7 +20,8 @@ export interface Place {
   env: Record<string, string>;
 }
 
-export interface Launch extends Place {
+/** One start of a CLI, as its adapter needs to know it. */
+export interface Invocation extends Place {
   /** The words after the program. */
   args: string[];
   root: string;
@@ -33,23 +35,39 @@ export interface Wiring {
   env?: Record<string, string>;
 }
 
-/** What one row of a transcript tells. */
-export interface TranscriptRow {
-  /** Text that is now part of the model's context. */
-  heard?: string;
-  activities?: Activity[];
+/** What a hook's reply can bring to the model whole and unchanged. Other text goes as a file with a pointer. */
+export interface ReplyLimits {
+  size: number;
+  /** `size` counts UTF-8 bytes, and not characters. */
+  inBytes?: boolean;
+  /** Characters that the CLI would escape or drop. */
+  unsafe?: RegExp;
 }
+
+export const USUAL_REPLY: ReplyLimits = { size: 8000 };
 
 /** The code that a CLI needs beside its profile: how to wire a launch, and how to read its transcript. */
 export interface Adapter {
   /** The arguments and extra variables that add kickmux's hooks and allow rules to the user's own set-up. */
-  wire(launch: Launch): Wiring;
+  wire(launch: Invocation): Wiring;
+  /** The budgets that its usage reports can serve. */
+  reports: { cost?: boolean; tokens?: boolean };
+  /** Returns the reader of one launch's hook payloads. Default: `readHook`. */
+  hookReader?(place: Place): (payload: unknown) => HookEvent;
+  /** The hook's reply that brings `text` to the model. Default: `contextReply`. */
+  hookReply?(event: HookEvent, text: string): object;
+  /** Default: `USUAL_REPLY`. */
+  replyLimits?: ReplyLimits;
   /** Copies of the CLI that the agent starts report to the same hooks. */
   hooksAreInherited?: boolean;
   /** The transcript gives the size of the context window, and not only the tokens used. */
   usageIsExact?: boolean;
   dialogs?: DialogHooks;
   findTranscript(id: string, place: Place): string | undefined;
+  /** Whether it can be resumed. Default: it has a transcript. */
+  hasConversation?(id: string, place: Place): boolean;
+  /** The transcripts of a conversation's subagents, whose tokens count too. */
+  subagentTranscripts?(transcript: string): string[];
   /** For a CLI that picks its own ids: the conversations written to since a time. */
   recentConversations?(since: number, place: Place): { id: string; transcript: string }[];
   /** Returns the reader for one launch. It may throw on a row of an unknown shape. */

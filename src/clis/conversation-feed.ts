@@ -1,8 +1,9 @@
 import { EventEmitter } from 'node:events';
-import type { Activity, Conversation } from './activity.ts';
-import type { Adapter, Place, TranscriptRow } from './adapter.ts';
+import type { Activity, Conversation, TranscriptRow } from './activity.ts';
+import type { Adapter, Place } from './adapter.ts';
 import type { HookEvent } from './hooks.ts';
 import { transcriptOf } from './launch.ts';
+import { TokenCount } from './token-count.ts';
 import { Transcript } from './transcript.ts';
 
 /** Enough of a resumed conversation to hold its latest token count. */
@@ -25,6 +26,8 @@ export class ConversationFeed extends EventEmitter<{
 
   readonly #startedAt = Date.now();
   readonly #readRow: (row: never) => TranscriptRow;
+  readonly #tokens = new TokenCount();
+  readonly #subagents = new Map<string, Transcript>();
   #transcript: Transcript | undefined;
   #reportsTotals = false;
   #prompted = false;
@@ -48,6 +51,8 @@ export class ConversationFeed extends EventEmitter<{
     this.conversation = conversation;
     this.#transcript = undefined;
     const history = existed ? (this.#open()?.read(HISTORY_BYTES) ?? []) : [];
+    this.#subagents.clear();
+    this.#tokens.ignore([...history, ...(existed ? this.#readSubagents() : [])]);
     this.emit('activity', { type: 'conversation', conversation: this.conversation, cleared });
     const usage = history.flatMap((row) => row.activities ?? []).findLast(({ type }) => type === 'usage');
     if (cleared) this.#tell({ type: 'usage', context: 0 });
@@ -56,7 +61,7 @@ export class ConversationFeed extends EventEmitter<{
   }
 
   /** Returns false for a call from another copy of the CLI. */
-  takeHook({ name, conversation, source, activity, totals }: HookEvent): boolean {
+  takeHook({ name, conversation, source, activity, totals, rows = [] }: HookEvent): boolean {
     const known = this.conversation;
     if (conversation && conversation.id !== known?.id && (name || !known)) {
       if (known && this.adapter.hooksAreInherited && source !== 'clear' && source !== 'resume') return false;
@@ -72,12 +77,31 @@ export class ConversationFeed extends EventEmitter<{
     if (totals && conversation?.id === this.conversation?.id) this.#takeTotals(totals);
     this.catchUp();
     if (activity) this.#tell(activity);
+    this.#takeRows(rows);
     return true;
   }
 
   /** Reads what the transcript has gained. */
   catchUp(): void {
-    for (const { heard, activities = [] } of (this.#transcript ?? this.#open())?.read() ?? []) {
+    this.#takeRows((this.#transcript ?? this.#open())?.read() ?? []);
+  }
+
+  /** Also counts what subagents have spent, which takes longer and can wait for the next round. */
+  catchUpFully(): void {
+    this.catchUp();
+    this.#takeRows(this.#readSubagents());
+  }
+
+  #readSubagents(): TranscriptRow[] {
+    const paths = this.#transcript ? (this.adapter.subagentTranscripts?.(this.#transcript.path) ?? []) : [];
+    return paths
+      .flatMap((path) => this.#subagents.getOrInsertComputed(path, () => new Transcript(path, this.#readRow)).read())
+      .map(({ request }) => ({ request }));
+  }
+
+  #takeRows(rows: TranscriptRow[]): void {
+    if (this.#tokens.add(rows)) this.emit('activity', { type: 'usage', tokens: this.#tokens.total });
+    for (const { heard, activities = [] } of rows) {
       if (heard) {
         this.legible = true;
         this.emit('heard', heard, 'transcript');

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Activity, Conversation } from './activity.ts';
+import type { Activity, Conversation, TranscriptRow } from './activity.ts';
 import type { TurnFacts } from './detect/detect.ts';
 
 /** A promise holds the call open for as long as the CLI waits. `dropped` aborts when it waits no longer. */
@@ -11,7 +11,7 @@ export interface HookRegistry {
   register(token: string, answer: HookAnswer): () => void;
 }
 
-/** One hook call or status line report, in kickmux's terms. The three CLIs use nearly the same payloads. */
+/** One hook call or status line report, in kickmux's terms. Most CLIs use nearly the same payloads. */
 export interface HookEvent {
   name: string | undefined;
   conversation: Conversation | undefined;
@@ -24,6 +24,13 @@ export interface HookEvent {
   carriesText: boolean;
   /** The CLI's running totals. */
   totals: { context: number | undefined; cost: number | undefined } | undefined;
+  /** For a CLI whose plugin tells what others write to a transcript. */
+  rows?: TranscriptRow[];
+}
+
+/** The reply with which most CLIs take text for the model. */
+export function contextReply({ name }: HookEvent, text: string): object {
+  return { hookSpecificOutput: { hookEventName: name, additionalContext: text } };
 }
 
 /** A field of an unexpected type is left out, so that a new CLI version loses one fact and not the whole call. */

@@ -4,11 +4,10 @@ import { packageFile } from '../package.ts';
 import type { Size } from '../protocol/screen.ts';
 import type { Conversation } from './activity.ts';
 import { type Adapter, type Place, takeOption, withOptions, writeLaunchFile } from './adapter.ts';
-import { claude } from './claude/adapter.ts';
-import { codex } from './codex/adapter.ts';
-import { gemini } from './gemini/adapter.ts';
+import { readCommand } from './command.ts';
 import type { HookRegistry } from './hooks.ts';
-import { type Profile, programIndex } from './profile.ts';
+import type { Profile } from './profile.ts';
+import { cliOf } from './registry.ts';
 
 export interface SessionOptions extends Place {
   profile: Profile;
@@ -33,25 +32,28 @@ export interface SessionOptions extends Place {
 export interface LaunchPlan {
   command: string[];
   env: Record<string, string>;
+  /** As the CLI sees it, with what its own command sets. */
+  place: Place;
   /** Known before the start where kickmux chose or resumed it. */
   conversation: Conversation | undefined;
   resumed: boolean;
 }
 
 export function adapterOf(profile: Profile): Adapter | undefined {
-  return profile.adapter && { claude, codex, gemini }[profile.adapter];
+  return cliOf(profile)?.adapter;
 }
 
 /** The user's command with kickmux's hooks, allow rules and choice of conversation added. */
 export function planLaunch(options: SessionOptions): LaunchPlan {
-  const { profile, command, resume, fresh } = options;
+  const { profile, resume, fresh } = options;
   const adapter = adapterOf(profile);
   const { start, resume: resumeWords, chosenBy } = profile.conversation;
-  const program = command.slice(0, programIndex(command) + 1);
-  const given = command.slice(program.length);
+  const command = readCommand(options.command, options.env);
+  const given = command.args;
+  const place = { cwd: options.cwd, env: { ...options.env, ...command.variables } };
   const unchosen = chosenBy.reduce((args, name) => takeOption(args, name).rest, given);
 
-  const resumed = Boolean(resumeWords && resume && (!adapter || transcriptOf(resume, adapter, options)));
+  const resumed = Boolean(resumeWords && resume && (!adapter || canResume(resume, adapter, place)));
   const userChooses = unchosen.length < given.length && !resume && !fresh;
   const words = resumed ? resumeWords : userChooses ? undefined : start;
   const conversation = resumed ? resume : words && { id: crypto.randomUUID() };
@@ -62,14 +64,20 @@ export function planLaunch(options: SessionOptions): LaunchPlan {
     KICKMUX_HOOK: writeRelay(options.launchDir),
     KICKMUX_HOOK_PORT: `${options.hooks.port}`,
   };
-  const wired = adapter?.wire({ ...options, args, hookPort: options.hooks.port }) ?? { args };
+  const wired = adapter?.wire({ ...options, ...place, args, hookPort: options.hooks.port }) ?? { args };
   const isSubcommand = !choice[0]?.startsWith('-');
+  const finalArgs = isSubcommand ? [...choice, ...wired.args] : withOptions(wired.args, choice);
   return {
-    command: [...program, ...(isSubcommand ? [...choice, ...wired.args] : withOptions(wired.args, choice))],
+    command: command.withArgs(finalArgs, options.binDir),
     env: { ...options.env, ...hookEnv, ...wired.env },
+    place: { ...place, env: { ...place.env, ...wired.env } },
     conversation,
     resumed,
   };
+}
+
+function canResume(conversation: Conversation, adapter: Adapter, place: Place): boolean {
+  return adapter.hasConversation?.(conversation.id, place) ?? transcriptOf(conversation, adapter, place) !== undefined;
 }
 
 export function transcriptOf({ id, transcript }: Conversation, adapter: Adapter, place: Place): string | undefined {

@@ -2,7 +2,7 @@ import { dirname } from 'node:path';
 import type { Place } from './adapter.ts';
 
 /** One thing that `doctor` has looked at. A `problem` would stop the night, and a `warning` may. */
-export interface Verdict {
+export interface Diagnosis {
   level: 'ok' | 'warning' | 'problem';
   text: string;
   mend?: string;
@@ -15,38 +15,35 @@ export interface Candidate extends Place {
 
 /** What a CLI needs before it can work alone, read from its own files. Nothing is run and no key is tried. */
 export interface Preflight {
-  title: string;
-  /** The command that `init` writes. */
-  command: string;
-  login(candidate: Candidate): Verdict;
-  trust(candidate: Candidate): Verdict;
-  permissions(candidate: Candidate): Verdict;
-  hooks(candidate: Candidate): Verdict;
+  login(candidate: Candidate): Diagnosis;
+  trust(candidate: Candidate): Diagnosis;
+  permissions(candidate: Candidate): Diagnosis;
+  hooks(candidate: Candidate): Diagnosis;
 }
 
-export function ok(text: string): Verdict {
+export function ok(text: string): Diagnosis {
   return { level: 'ok', text };
 }
 
-export function warning(text: string, mend: string): Verdict {
+export function warning(text: string, mend: string): Diagnosis {
   return { level: 'warning', text, mend };
 }
 
-export function problem(text: string, mend: string): Verdict {
+export function problem(text: string, mend: string): Diagnosis {
   return { level: 'problem', text, mend };
 }
 
-export function trustVerdict(trusted: boolean, program: string, cwd: string): Verdict {
+export function trustDiagnosis(trusted: boolean, program: string, cwd: string): Diagnosis {
   return trusted
     ? ok('the folder is trusted')
     : problem('it will ask whether to trust the folder', `run \`${program}\` once in ${cwd}, and answer`);
 }
 
-export function asksPermission(mode: string, mend: string): Verdict {
+export function asksPermission(mode: string, mend: string): Diagnosis {
   return warning(`in mode ${mode} it can stop at a permission dialog, which kickmux never answers`, mend);
 }
 
-export function withoutHooks(cause: string, mend: string): Verdict {
+export function withoutHooks(cause: string, mend: string): Diagnosis {
   return warning(`${cause}, so no message or lesson reaches it in the middle of a turn`, mend);
 }
 

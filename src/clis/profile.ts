@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { basename, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import * as z from 'zod';
 import { SECOND } from '../common/duration.ts';
 import { errorMessage, UsageError } from '../common/errors.ts';
@@ -8,11 +8,12 @@ import { count, defaults, duration, flag, list, section, text } from '../config/
 import { readYamlFile } from '../config/yaml-file.ts';
 import { packageFile } from '../package.ts';
 import { DIALOG_KINDS } from '../protocol/inbox.ts';
+import { readCommand } from './command.ts';
 import { pattern } from './detect/pattern.ts';
+import { cliOf, KNOWN_CLIS } from './registry.ts';
 
-const ADAPTERS = ['claude', 'codex', 'gemini'] as const;
+const ADAPTERS = Object.keys(KNOWN_CLIS);
 const SHIPPED: readonly string[] = [...ADAPTERS, 'generic'];
-const LAUNCHERS = /^(npx|bunx|pnpx|node|env|nice)$/;
 
 /** A pattern on the screen, as `ready:` and profile files give it. */
 export const screenPattern: z.ZodType<string> = text.superRefine((source, context) => {
@@ -80,35 +81,23 @@ const profileFile = section({
 });
 
 export type Sign = z.output<typeof sign>;
-export type Profile = z.output<typeof profileFile> & { reportsCost: boolean };
+export type Profile = z.output<typeof profileFile> & { reportsCost: boolean; reportsTokens?: boolean };
 
 /** `choice` is the config's `profile:`. Without one, the command's name decides. */
 export function loadProfile(choice: string | undefined, command: string[], root: string): Profile {
-  const name = choice?.toLowerCase() ?? nameOfCommand(command);
+  const name = choice?.toLowerCase() ?? readCommand(command).cli ?? 'generic';
   const file = SHIPPED.includes(name) ? packageFile(`src/clis/${name}/profile.yaml`) : resolve(root, choice ?? '');
   if (!/[./]/.test(name) && !existsSync(file)) {
     throw new UsageError(`unknown profile "${choice}"${suggestion(name, SHIPPED)}`);
   }
   const { value } = readYamlFile(file, profileFile);
-  return { ...value, reportsCost: value.adapter === 'claude' };
-}
-
-/** Where the CLI itself stands in a command such as `npx -y @openai/codex@latest --search`. */
-export function programIndex(command: string[]): number {
-  return Math.max(
-    0,
-    command.findIndex((word) => !LAUNCHERS.test(basename(word)) && !/^(-|\w+=|\d+$)/.test(word)),
-  );
-}
-
-function nameOfCommand(command: string[]): string {
-  const program = basename(command[programIndex(command)] ?? '');
-  return /^(claude|codex|gemini)(-code|-cli)?(@.*|\.js|\.exe)?$/.exec(program)?.[1] ?? 'generic';
+  const { cost = false, tokens = false } = cliOf(value)?.adapter.reports ?? {};
+  return { ...value, reportsCost: cost, reportsTokens: tokens };
 }
 
 /** The command that prints the CLI's version, for a profile that names a tested one. */
 export function versionCommand(profile: Profile, command: string[]): string[] | undefined {
-  return profile.version && [...command.slice(0, programIndex(command) + 1), ...profile.version.args];
+  return profile.version && readCommand(command).aloneWithArgs(profile.version.args);
 }
 
 /** A warning if `printed`, the output of the version command, is not the version that the profile was tested with. */

@@ -3,9 +3,10 @@ import { isDeepStrictEqual } from 'node:util';
 import { SECOND } from '../common/duration.ts';
 import { Terminal } from '../host/terminal.ts';
 import type { Activity, Observation } from './activity.ts';
+import { type Adapter, type ReplyLimits, USUAL_REPLY } from './adapter.ts';
 import { ConversationFeed } from './conversation-feed.ts';
 import { type Look, Observer } from './detect/observer.ts';
-import { readHook } from './hooks.ts';
+import { contextReply, type HookEvent, readHook } from './hooks.ts';
 import { adapterOf, planLaunch, type SessionOptions } from './launch.ts';
 import type { Profile } from './profile.ts';
 
@@ -37,6 +38,8 @@ export class AgentSession extends EventEmitter<SessionEvents> {
   /** Supplies the text for a hook reply that reaches the model. */
   midTurnText: (() => string | undefined) | undefined;
 
+  readonly #adapter: Adapter | undefined;
+  readonly #readHook: (payload: unknown) => HookEvent;
   readonly #observer: Observer;
   readonly #unregister: () => void;
   readonly #transcriptTimer: NodeJS.Timeout;
@@ -50,15 +53,17 @@ export class AgentSession extends EventEmitter<SessionEvents> {
     super();
     const { profile, ready, cwd, size, scrollback } = options;
     this.profile = ready ? { ...profile, ready } : profile;
-    const { command, env, conversation, resumed } = planLaunch(options);
+    const { command, env, place, conversation, resumed } = planLaunch(options);
     const adapter = adapterOf(profile);
+    this.#adapter = adapter;
+    this.#readHook = adapter?.hookReader?.(place) ?? readHook;
     this.resumed = resumed;
-    this.feed = adapter && new ConversationFeed(adapter, { cwd, env });
+    this.feed = adapter && new ConversationFeed(adapter, place);
     this.feed?.on('activity', (activity) => this.emit('activity', activity));
     this.#observer = new Observer(this.profile, Date.now(), env.TZ);
     this.terminal = new Terminal({ command, cwd, env, size, scrollback });
     this.#unregister = options.hooks.register(options.launchId, (payload) => this.#answerHook(payload));
-    this.#transcriptTimer = setInterval(() => this.feed?.catchUp(), SECOND);
+    this.#transcriptTimer = setInterval(() => this.feed?.catchUpFully(), SECOND);
 
     this.terminal.on('change', () => {
       this.#lookAt(this.#lookedAt + LOOK_INTERVAL[this.observation.state === 'working' ? 'working' : 'other']);
@@ -68,7 +73,7 @@ export class AgentSession extends EventEmitter<SessionEvents> {
       this.#lookAt(0);
     });
     this.terminal.on('exit', (code) => {
-      this.feed?.catchUp();
+      this.feed?.catchUpFully();
       this.#end();
       this.#publish({ state: 'exited', signal: 'process', reason: `exit code ${code}`, composer: 'none' });
       this.emit('exit', code);
@@ -80,6 +85,10 @@ export class AgentSession extends EventEmitter<SessionEvents> {
       if (this.feed) this.feed.follow({ ...conversation }, { existed: resumed });
       else this.emit('activity', { type: 'conversation', conversation, cleared: false });
     });
+  }
+
+  get replyLimits(): ReplyLimits {
+    return this.#adapter?.replyLimits ?? USUAL_REPLY;
   }
 
   /** The CLI has marked the frame that it is drawing as unfinished. */
@@ -146,7 +155,7 @@ export class AgentSession extends EventEmitter<SessionEvents> {
   }
 
   #answerHook(payload: unknown): object {
-    const event = readHook(payload);
+    const event = this.#readHook(payload);
     if (!this.feed?.takeHook(event) || this.#ended) return {};
     if (event.turn) {
       this.#observer.takeTurn(event.turn, Date.now());
@@ -155,6 +164,6 @@ export class AgentSession extends EventEmitter<SessionEvents> {
       else this.#lookAt(Date.now() + LOOK_INTERVAL.other);
     }
     const text = event.carriesText ? this.midTurnText?.() : undefined;
-    return text ? { hookSpecificOutput: { hookEventName: event.name, additionalContext: text } } : {};
+    return text ? (this.#adapter?.hookReply ?? contextReply)(event, text) : {};
   }
 }

@@ -1,6 +1,6 @@
 import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs';
 import { parseJsonLines } from '../common/json-lines.ts';
-import type { TranscriptRow } from './adapter.ts';
+import type { TranscriptRow } from './activity.ts';
 
 /** The most that is read at once. A transcript that grew by more is read from its last part. */
 const MAX_READ = 32 * 1024 * 1024;

@@ -92,6 +92,12 @@ function specOf(root: string, name: string, config: AgentConfig, blame: Blame): 
       `${profile.name} reports no cost; use time: and wakeups:`,
     ),
   );
+  blame(['budget', 'tokens'], () =>
+    refuseIf(
+      Boolean(config.budget.tokens) && !profile.reportsTokens,
+      `${profile.name} reports no tokens; use time: and wakeups:`,
+    ),
+  );
   return { name, config, profile, configured: false };
 }
 

@@ -1,5 +1,5 @@
 import { relative } from 'node:path';
-import { ok, problem, type Verdict, warning } from '../clis/preflight.ts';
+import { type Diagnosis, ok, problem, warning } from '../clis/preflight.ts';
 import { errorMessage } from '../common/errors.ts';
 import type { Project } from '../common/project.ts';
 import { plural } from '../common/text.ts';
@@ -13,40 +13,40 @@ import { examineMachine } from './examine-machine.ts';
 
 export interface Section {
   subject: string;
-  verdicts: Verdict[];
+  diagnoses: Diagnosis[];
 }
 
 /** Looks at everything that a night depends on. It starts no agent and changes nothing. */
 export async function examine({ root, configFile }: Project): Promise<Section[]> {
-  const machine = { subject: 'this machine', verdicts: await examineMachine(root) };
+  const machine = { subject: 'this machine', diagnoses: await examineMachine(root) };
   const subject = configFile ? relative(root, configFile) : 'kickmux.yaml';
   let accepted: AcceptedConfig;
   try {
     accepted = acceptConfig(root, configFile);
   } catch (error) {
-    return [machine, { subject, verdicts: [problem(errorMessage(error), 'correct that line')] }];
+    return [machine, { subject, diagnoses: [problem(errorMessage(error), 'correct that line')] }];
   }
   const { config, specs } = accepted;
   const agents = specs.map(async (spec) => ({
     subject: `agent ${spec.name}`,
-    verdicts: await examineAgent(root, spec),
+    diagnoses: await examineAgent(root, spec),
   }));
   return [
     machine,
     {
       subject,
-      verdicts: configFile ? configVerdicts(root, config) : [problem(`${root} has none`, 'run `kickmux init`')],
+      diagnoses: configFile ? configDiagnoses(root, config) : [problem(`${root} has none`, 'run `kickmux init`')],
     },
     ...(await Promise.all(agents)),
     ...Object.entries(config.tabs).map(([name, tab]) => ({
       subject: `tab ${name}`,
-      verdicts: tabVerdicts(root, name, tab, config),
+      diagnoses: tabDiagnoses(root, name, tab, config),
     })),
-    { subject: 'lessons', verdicts: lessonVerdicts(root, config) },
+    { subject: 'lessons', diagnoses: lessonDiagnoses(root, config) },
   ];
 }
 
-function configVerdicts(root: string, { agents, notify }: Config): Verdict[] {
+function configDiagnoses(root: string, { agents, notify }: Config): Diagnosis[] {
   const count = Object.keys(agents).length;
   return [
     count > 0
@@ -61,7 +61,7 @@ function configVerdicts(root: string, { agents, notify }: Config): Verdict[] {
   ];
 }
 
-function tabVerdicts(root: string, name: string, { openai, command }: TabConfig, { agents }: Config): Verdict[] {
+function tabDiagnoses(root: string, name: string, { openai, command }: TabConfig, { agents }: Config): Diagnosis[] {
   const used = Object.values(agents).some(({ tabs }) => tabs.includes(name));
   const unused = used ? [] : [warning('no agent may ask it', `list ${name} under an agent's tabs:`)];
   if (command) return [examineCommand('its command', command, root), ...unused];
@@ -73,7 +73,7 @@ function tabVerdicts(root: string, name: string, { openai, command }: TabConfig,
   return [key, ...unused];
 }
 
-function lessonVerdicts(root: string, config: Config): Verdict[] {
+function lessonDiagnoses(root: string, config: Config): Diagnosis[] {
   const { catalog, findings } = checkLessons(root, config.lessons);
   const errors = findings.filter(({ severity }) => severity === 'error').length;
   const found = `${plural(catalog.lessons.length, 'lesson')} of your own`;

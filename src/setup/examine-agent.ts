@@ -2,9 +2,10 @@ import { execFile } from 'node:child_process';
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { promisify } from 'node:util';
-import { type Candidate, ok, problem, type Verdict, warning } from '../clis/preflight.ts';
-import { type Profile, programIndex, untestedVersion, versionCommand } from '../clis/profile.ts';
-import { KNOWN_CLIS } from '../clis/registry.ts';
+import { readCommand } from '../clis/command.ts';
+import { type Candidate, type Diagnosis, ok, problem, warning } from '../clis/preflight.ts';
+import { type Profile, untestedVersion, versionCommand } from '../clis/profile.ts';
+import { cliOf } from '../clis/registry.ts';
 import { MINUTE } from '../common/duration.ts';
 import { outsidePane } from '../common/environment.ts';
 import { errorMessage } from '../common/errors.ts';
@@ -15,7 +16,7 @@ import type { AgentSpec } from '../runtime/agent/saved.ts';
 import { tryGit } from '../workspace/git.ts';
 import { examineCommand } from './examine-command.ts';
 
-export async function examineAgent(root: string, { config, profile }: AgentSpec): Promise<Verdict[]> {
+export async function examineAgent(root: string, { config, profile }: AgentSpec): Promise<Diagnosis[]> {
   const { command } = config;
   const [program = ''] = command;
   const cwd = resolve(root, expandHome(config.cwd));
@@ -24,18 +25,19 @@ export async function examineAgent(root: string, { config, profile }: AgentSpec)
     return [problem(`there is no folder ${cwd}`, 'make it, or correct cwd:')];
   if (!findProgram(program, cwd, env.PATH))
     return [problem(`${program} cannot be found`, 'install it, or give its whole path in command:')];
-  const candidate = { cwd, env, args: command.slice(programIndex(command) + 1) };
+  const { args, variables } = readCommand(command, env);
+  const candidate = { cwd, env: { ...env, ...variables }, args };
   return [
-    await versionVerdict(profile, command, candidate),
-    ...cliVerdicts(profile, config, candidate),
-    ...taskVerdicts(config, candidate),
+    await versionDiagnosis(profile, command, candidate),
+    ...cliDiagnoses(profile, config, candidate),
+    ...taskDiagnoses(config, candidate),
     ...(config.worktree && !(await tryGit(cwd, 'rev-parse', '--verify', 'HEAD'))
       ? [problem('worktree: true needs a git repository with a commit', `commit something in ${cwd}`)]
       : []),
   ];
 }
 
-async function versionVerdict(profile: Profile, command: string[], { cwd, env }: Candidate): Promise<Verdict> {
+async function versionDiagnosis(profile: Profile, command: string[], { cwd, env }: Candidate): Promise<Diagnosis> {
   const [program, ...args] = versionCommand(profile, command) ?? [];
   if (!program) return ok(`${command[0]} is installed`);
   const asking = promisify(execFile)(program, args, { cwd, env, timeout: MINUTE / 2 });
@@ -46,13 +48,14 @@ async function versionVerdict(profile: Profile, command: string[], { cwd, env }:
     : ok(`${profile.name} ${profile.version?.tested} is the tested version`);
 }
 
-function cliVerdicts(profile: Profile, config: AgentConfig, candidate: Candidate): Verdict[] {
-  if (!profile.adapter) {
+function cliDiagnoses(profile: Profile, config: AgentConfig, candidate: Candidate): Diagnosis[] {
+  const cli = cliOf(profile);
+  if (!cli) {
     return profile.composer || profile.ready || config.ready
       ? []
       : [warning('unless it reports through OSC 7501, no message can be typed to it', 'give it a ready: pattern')];
   }
-  const { login, trust, permissions, hooks } = KNOWN_CLIS[profile.adapter];
+  const { login, trust, permissions, hooks } = cli.checks;
   try {
     return [login, trust, permissions, hooks].map((check) => check(candidate));
   } catch (error) {
@@ -60,10 +63,10 @@ function cliVerdicts(profile: Profile, config: AgentConfig, candidate: Candidate
   }
 }
 
-function taskVerdicts({ automode, prompt, done }: AgentConfig, { cwd, env }: Candidate): Verdict[] {
-  const verdicts = done.check ? [examineCommand('its done check', done.check, cwd, env)] : [];
-  if (!automode) return verdicts;
-  if (!prompt) verdicts.push(warning('it is in automode with no task', 'give it a prompt:'));
-  if (!done.check) verdicts.push(warning('`done` will be only its own claim', 'set done: { check: COMMAND }'));
-  return verdicts;
+function taskDiagnoses({ automode, prompt, done }: AgentConfig, { cwd, env }: Candidate): Diagnosis[] {
+  const diagnoses = done.check ? [examineCommand('its done check', done.check, cwd, env)] : [];
+  if (!automode) return diagnoses;
+  if (!prompt) diagnoses.push(warning('it is in automode with no task', 'give it a prompt:'));
+  if (!done.check) diagnoses.push(warning('`done` will be only its own claim', 'set done: { check: COMMAND }'));
+  return diagnoses;
 }

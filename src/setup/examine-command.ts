@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { ok, problem, type Verdict } from '../clis/preflight.ts';
+import { type Diagnosis, ok, problem } from '../clis/preflight.ts';
 import { expandHome } from '../config/command-line.ts';
 
 const FIRST_PROGRAM = /^(?:\w+=[^\s'"]* +)*(~?[\p{L}\p{N}_./+-]+)(?=[\s;]|$)/u;
@@ -10,7 +10,7 @@ export function examineCommand(
   command: string | string[],
   cwd: string,
   env: NodeJS.ProcessEnv = process.env,
-): Verdict {
+): Diagnosis {
   const program = Array.isArray(command) ? command[0] : expandHome(FIRST_PROGRAM.exec(command.trim())?.[1] ?? '');
   if (!program) return ok(`${what} is shell code, which was not looked into`);
   const test = program.includes('/') ? 'test -f "$0" -a -x "$0"' : 'command -v "$0"';

@@ -1,5 +1,5 @@
 import { accessSync, constants, existsSync, statfsSync } from 'node:fs';
-import { ok, problem, upwards, type Verdict, warning } from '../clis/preflight.ts';
+import { type Diagnosis, ok, problem, upwards, warning } from '../clis/preflight.ts';
 import { errorMessage } from '../common/errors.ts';
 import { serverPaths } from '../common/server-paths.ts';
 import { firstLine, formatBytes } from '../common/text.ts';
@@ -7,11 +7,11 @@ import { firstLine, formatBytes } from '../common/text.ts';
 /** The journal alone may grow to half of this. */
 const LOW_DISK_BYTES = 512 * 1024 * 1024;
 
-export async function examineMachine(root: string): Promise<Verdict[]> {
-  return [await terminalVerdict(), ...folderVerdicts(root)];
+export async function examineMachine(root: string): Promise<Diagnosis[]> {
+  return [await terminalDiagnosis(), ...folderDiagnoses(root)];
 }
 
-async function terminalVerdict(): Promise<Verdict> {
+async function terminalDiagnosis(): Promise<Diagnosis> {
   try {
     const { spawn } = await import('node-pty');
     await new Promise((resolve) => spawn('/bin/sh', ['-c', ':'], {}).onExit(resolve));
@@ -24,7 +24,7 @@ async function terminalVerdict(): Promise<Verdict> {
   }
 }
 
-function folderVerdicts(root: string): Verdict[] {
+function folderDiagnoses(root: string): Diagnosis[] {
   try {
     return [root, serverPaths(root).state].map((folder) => {
       const existing = upwards(folder).find(existsSync) ?? folder;

@@ -1,6 +1,6 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { type InstalledCli, installedClis, KNOWN_CLIS } from '../clis/registry.ts';
+import { installedClis, KNOWN_CLIS, knownClis, type NamedCli } from '../clis/registry.ts';
 import { UsageError } from '../common/errors.ts';
 import { EXCHANGE, exchangeFolder, placeFile } from '../common/exchange.ts';
 import { findProject, projectAt } from '../common/project.ts';
@@ -60,8 +60,8 @@ const OPTIONAL_LINES = [
   '# notify: { command: ./page-me.sh }   # runs when an agent needs you or is done',
 ];
 
-function agentLines(clis: InstalledCli[], skills: string[], check: string): string[] {
-  const [first = { ...KNOWN_CLIS.claude, program: 'claude' }, ...others] = clis;
+function agentLines(clis: NamedCli[], skills: string[], check: string): string[] {
+  const [first = knownClis()[0] as NamedCli, ...others] = clis;
   const setting = (line: string, comment: string): string => `    # ${line.padEnd(32)} # ${comment}`;
   const offered = skills.length > 0 ? skills.slice(0, LISTED_SKILLS) : ['my-skill'];
   return [

@@ -4,7 +4,7 @@ import { parse as parseJsonc } from 'jsonc-parser';
 import { UserError } from '../../common/errors.ts';
 import { EXCHANGE } from '../../common/exchange.ts';
 import { shellWord } from '../../common/text.ts';
-import type { Activity } from '../activity.ts';
+import type { Activity, TranscriptRow } from '../activity.ts';
 import {
   type Adapter,
   AGENT_COMMANDS,
@@ -13,11 +13,10 @@ import {
   HOOK_TIMEOUT_SECONDS,
   type HookTable,
   homeOf,
-  type Launch,
+  type Invocation,
   namesIn,
   type Place,
   readSettings,
-  type TranscriptRow,
   takeOption,
   type Wiring,
   withOptions,
@@ -51,7 +50,7 @@ interface Row {
   type: string;
   isSidechain?: boolean;
   attachment: { type: string; content?: unknown; prompt?: unknown };
-  message: { content: string | Block[]; usage?: Record<string, number> };
+  message: { id: string; content: string | Block[]; usage?: Record<string, number> };
 }
 
 export function configFolder(place: Place): string {
@@ -67,19 +66,24 @@ function givenSettings(value: string | undefined, cwd: string): Partial<Settings
   return readSettings<Settings>(file);
 }
 
+/** By the names that `--setting-sources` gives them, the strongest first. */
+export function settingsFiles(place: Place): Record<string, string> {
+  return {
+    local: join(place.cwd, '.claude/settings.local.json'),
+    project: join(place.cwd, '.claude/settings.json'),
+    user: join(configFolder(place), 'settings.json'),
+  };
+}
+
 /** The user's settings, the strongest first. */
 export function allSettings(place: Place & { args: string[] }): Partial<Settings>[] {
-  const files = [
-    join(place.cwd, '.claude/settings.local.json'),
-    join(place.cwd, '.claude/settings.json'),
-    join(configFolder(place), 'settings.json'),
-  ];
+  const files = Object.values(settingsFiles(place));
   const given = givenSettings(takeOption(place.args, '--settings').value, place.cwd);
   return [given, ...files.map((file) => readSettings<Settings>(file))];
 }
 
 /** A per-launch status line replaces the user's, so ours runs theirs. */
-function statusLine(launch: Launch): object {
+function statusLine(launch: Invocation): object {
   const theirs = allSettings(launch).find((each) => each.statusLine?.command);
   const report = `${HOOK_COMMAND} >/dev/null`;
   const command = theirs
@@ -88,7 +92,7 @@ function statusLine(launch: Launch): object {
   return { ...theirs?.statusLine, type: 'command', command };
 }
 
-function allowRules({ handoffFile, root, cwd }: Launch): string[] {
+function allowRules({ handoffFile, root, cwd }: Invocation): string[] {
   const literal = (path: string): string => `/${path.replace(/[\\*?[\]]/g, '\\$&')}`;
   // Inside its own folder Claude Code reads without asking.
   const readable = cwd === root ? [] : ['messages', 'answers', 'handoff'];
@@ -99,8 +103,13 @@ function allowRules({ handoffFile, root, cwd }: Launch): string[] {
   ];
 }
 
+function requestOf({ id, usage }: Row['message']): TranscriptRow['request'] {
+  const { input_tokens = 0, cache_creation_input_tokens = 0, output_tokens = 0 } = usage ?? {};
+  return { id, tokens: input_tokens + cache_creation_input_tokens + output_tokens };
+}
+
 function readRow({ type, isSidechain, attachment, message }: Row): TranscriptRow {
-  if (isSidechain) return {};
+  if (isSidechain) return { request: requestOf(message) };
   if (type === 'attachment' && ['hook_additional_context', 'queued_command'].includes(attachment.type)) {
     return { heard: textOf([attachment.content, attachment.prompt]) };
   }
@@ -115,11 +124,15 @@ function readRow({ type, isSidechain, attachment, message }: Row): TranscriptRow
   const { input_tokens = 0, cache_creation_input_tokens = 0, cache_read_input_tokens = 0 } = message.usage ?? {};
   const tokens = input_tokens + cache_creation_input_tokens + cache_read_input_tokens;
   if (tokens) activities.push({ type: 'usage', context: tokens / SMALLEST_WINDOW });
-  return { activities: [{ type: 'reply', text }, ...activities] };
+  return { activities: [{ type: 'reply', text }, ...activities], request: requestOf(message) };
 }
 
-export const claude: Adapter = {
-  wire(launch: Launch): Wiring {
+export const adapter: Adapter = {
+  reports: { cost: true, tokens: true },
+  // Past this, it gives the model a preview in place of the text.
+  replyLimits: { size: 8000 },
+
+  wire(launch: Invocation): Wiring {
     const { rest, value } = takeOption(launch.args, '--settings');
     const given = givenSettings(value, launch.cwd);
     const timeout = HOOK_TIMEOUT_SECONDS;
@@ -150,6 +163,11 @@ export const claude: Adapter = {
     return namesIn(projects)
       .map((project) => join(projects, project, `${id}.jsonl`))
       .find(existsSync);
+  },
+
+  subagentTranscripts(transcript: string): string[] {
+    const folder = join(transcript.replace(/\.jsonl$/, ''), 'subagents');
+    return namesIn(folder).flatMap((name) => (name.endsWith('.jsonl') ? join(folder, name) : []));
   },
 
   rowReader: () => readRow,

@@ -4,12 +4,12 @@ import { hasOption, homeOf, readSettings, takeOption } from '../adapter.ts';
 import {
   asksPermission,
   type Candidate,
+  type Diagnosis,
   ok,
   type Preflight,
   problem,
-  trustVerdict,
+  trustDiagnosis,
   upwards,
-  type Verdict,
   variableAmong,
   withoutHooks,
 } from '../preflight.ts';
@@ -35,11 +35,8 @@ function stateOf(candidate: Candidate): Partial<State> {
   return readSettings<State>(join(candidate.env.CLAUDE_CONFIG_DIR ?? homeOf(candidate), '.claude.json'));
 }
 
-export const claude: Preflight = {
-  title: 'Claude Code',
-  command: 'claude --permission-mode acceptEdits',
-
-  login(candidate: Candidate): Verdict {
+export const checks: Preflight = {
+  login(candidate: Candidate): Diagnosis {
     const { hasCompletedOnboarding, customApiKeyResponses: answers, oauthAccount, primaryApiKey } = stateOf(candidate);
     if (!hasCompletedOnboarding) return problem('it will show its first-run screens', 'run `claude` once, and log in');
     const keyEnd = candidate.env.ANTHROPIC_API_KEY?.slice(-KEY_END);
@@ -55,13 +52,13 @@ export const claude: Preflight = {
     return login ? ok(`it logs in with ${login}`) : problem('it is not logged in', 'run `claude`, and then /login');
   },
 
-  trust(candidate: Candidate): Verdict {
+  trust(candidate: Candidate): Diagnosis {
     const { projects } = stateOf(candidate);
     const trusted = upwards(candidate.cwd).some((folder) => projects?.[folder]?.hasTrustDialogAccepted);
-    return trustVerdict(trusted, 'claude', candidate.cwd);
+    return trustDiagnosis(trusted, 'claude', candidate.cwd);
   },
 
-  permissions(candidate: Candidate): Verdict {
+  permissions(candidate: Candidate): Diagnosis {
     const mode = hasOption(candidate.args, '--dangerously-skip-permissions')
       ? 'bypassPermissions'
       : (takeOption(candidate.args, '--permission-mode').value ??
@@ -72,7 +69,7 @@ export const claude: Preflight = {
       : asksPermission(mode, 'use --permission-mode dontAsk, and list what it needs in --allowedTools');
   },
 
-  hooks(candidate: Candidate): Verdict {
+  hooks(candidate: Candidate): Diagnosis {
     if (hasOption(candidate.args, '--bare')) return withoutHooks('--bare turns hooks off', 'remove --bare');
     return allSettings(candidate).find((each) => each.disableAllHooks !== undefined)?.disableAllHooks
       ? withoutHooks('disableAllHooks is set', 'remove it from its settings')

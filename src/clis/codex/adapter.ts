@@ -1,16 +1,16 @@
 import { statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { parse as parseToml } from 'smol-toml';
+import type { TranscriptRow } from '../activity.ts';
 import {
   type Adapter,
   HOOK_COMMAND,
   HOOK_TIMEOUT_SECONDS,
   homeOf,
-  type Launch,
+  type Invocation,
   namesIn,
   type Place,
   readSettings,
-  type TranscriptRow,
   type Wiring,
 } from '../adapter.ts';
 import { textOf } from '../hooks.ts';
@@ -33,6 +33,13 @@ interface Config {
   hooks: { state?: object };
 }
 
+interface Usage {
+  total_tokens: number;
+  input_tokens: number;
+  cached_input_tokens?: number;
+  output_tokens: number;
+}
+
 interface Row {
   type: string;
   payload: {
@@ -43,7 +50,7 @@ interface Row {
     arguments?: string;
     input?: string;
     output?: unknown;
-    info?: { last_token_usage: { total_tokens: number }; model_context_window?: number };
+    info?: { last_token_usage: Usage; total_token_usage?: Usage; model_context_window?: number };
   };
 }
 
@@ -69,7 +76,7 @@ function dayFolders(place: Place): string[] {
 }
 
 /** The sandbox covers the agent's own folder. Requests and the handoff may lie outside it. */
-function writableRoots(launch: Launch): string[] {
+function writableRoots(launch: Invocation): string[] {
   const needed = [launch.env.KICKMUX_REQUESTS, dirname(resolve(launch.root, launch.handoffFile))];
   const outside = needed.filter((folder) => folder && !`${folder}/`.startsWith(`${launch.cwd}/`));
   if (outside.length === 0) return [];
@@ -79,9 +86,13 @@ function writableRoots(launch: Launch): string[] {
 
 function readRow({ type, payload }: Row, compactsAt: number): TranscriptRow {
   if (type === 'compacted') return { activities: [{ type: 'compacted' }] };
-  if (payload.type === 'token_count' && payload.info?.model_context_window) {
-    const limit = Math.min(compactsAt, payload.info.model_context_window * COMPACTS_AT);
-    return { activities: [{ type: 'usage', context: payload.info.last_token_usage.total_tokens / limit }] };
+  if (payload.type === 'token_count' && payload.info) {
+    const { last_token_usage: last, total_token_usage: total, model_context_window: window } = payload.info;
+    const context = window && last.total_tokens / Math.min(compactsAt, window * COMPACTS_AT);
+    // The row is repeated when only the rate limits change, so the running total tells one request from another.
+    const id = JSON.stringify([total, last]);
+    const request = { id, tokens: last.input_tokens - (last.cached_input_tokens ?? 0) + last.output_tokens };
+    return { request, activities: window ? [{ type: 'usage', context }] : [] };
   }
   if (type !== 'response_item') return {};
   if (payload.type === 'message') {
@@ -93,11 +104,12 @@ function readRow({ type, payload }: Row, compactsAt: number): TranscriptRow {
   return tool ? { activities: [{ type: 'tool-call', tool, text: payload.arguments ?? payload.input ?? '' }] } : {};
 }
 
-export const codex: Adapter = {
+export const adapter: Adapter = {
+  reports: { tokens: true },
   usageIsExact: true,
   dialogs: codexDialogs,
 
-  wire(launch: Launch): Wiring {
+  wire(launch: Invocation): Wiring {
     const handler = `{type="command",command=${JSON.stringify(HOOK_COMMAND)},timeout=${HOOK_TIMEOUT_SECONDS}}`;
     const overrides = [
       ...EVENTS.map((event) => `hooks.${event}=[{hooks=[${handler}]}]`),

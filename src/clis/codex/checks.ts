@@ -4,12 +4,12 @@ import { hasOption, takeOption } from '../adapter.ts';
 import {
   asksPermission,
   type Candidate,
+  type Diagnosis,
   ok,
   type Preflight,
   problem,
-  trustVerdict,
+  trustDiagnosis,
   upwards,
-  type Verdict,
   withoutHooks,
 } from '../preflight.ts';
 import { codexHome, readConfig } from './adapter.ts';
@@ -17,11 +17,8 @@ import { codexHome, readConfig } from './adapter.ts';
 /** How Codex names hooks that came from its command line, in its record of reviewed ones. */
 const FROM_COMMAND_LINE = 'session-flags';
 
-export const codex: Preflight = {
-  title: 'Codex',
-  command: 'codex --sandbox workspace-write --ask-for-approval never',
-
-  login(candidate: Candidate): Verdict {
+export const checks: Preflight = {
+  login(candidate: Candidate): Diagnosis {
     const { model_provider: name = 'openai', model_providers, cli_auth_credentials_store } = readConfig(candidate);
     const variable = model_providers?.[name]?.env_key;
     if (variable)
@@ -34,13 +31,13 @@ export const codex: Preflight = {
       : problem('it is not logged in', 'run `codex login`');
   },
 
-  trust(candidate: Candidate): Verdict {
+  trust(candidate: Candidate): Diagnosis {
     const { projects } = readConfig(candidate);
     const trusted = upwards(candidate.cwd).some((folder) => projects?.[folder]?.trust_level === 'trusted');
-    return trustVerdict(trusted, 'codex', candidate.cwd);
+    return trustDiagnosis(trusted, 'codex', candidate.cwd);
   },
 
-  permissions(candidate: Candidate): Verdict {
+  permissions(candidate: Candidate): Diagnosis {
     const { args } = candidate;
     const mode = hasOption(args, '--yolo', '--dangerously-bypass-approvals-and-sandbox')
       ? 'never'
@@ -53,7 +50,7 @@ export const codex: Preflight = {
       : asksPermission(typeof mode === 'string' ? mode : 'granular', 'add --ask-for-approval never; its sandbox stays');
   },
 
-  hooks(candidate: Candidate): Verdict {
+  hooks(candidate: Candidate): Diagnosis {
     const { features, hooks } = readConfig(candidate);
     if (features?.hooks === false) return withoutHooks('features.hooks is false', 'remove it from config.toml');
     if (hasOption(candidate.args, '--dangerously-bypass-hook-trust')) return ok('hooks run with no review');

@@ -24,7 +24,7 @@ export interface Signals {
   turn: TurnFacts;
 }
 
-interface Verdict {
+interface Reading {
   state: AgentState;
   signal: 'osc-7501' | 'hook' | 'title' | 'screen';
   reason: string;
@@ -33,7 +33,7 @@ interface Verdict {
   limitDialog?: true;
 }
 
-export interface Detection extends Verdict {
+export interface Detection extends Reading {
   composer: Composer | undefined;
   selfResumes: boolean;
 }
@@ -47,10 +47,10 @@ const AT_REST = ['idle', 'done', 'error'];
 export function detect(profile: Profile, signals: Signals): Detection {
   const composer = findComposer(profile, signals);
   const regions = cutRegions(profile, signals, composer);
-  const verdict = decide(profile, signals, regions, composer);
+  const reading = decide(profile, signals, regions, composer);
   const nearby = `${regions.status}\n${regions.footer}\n${regions.report}`;
   const selfResumes = signals.turn.scheduled === true || matches(profile.selfResumes, nearby);
-  return { ...verdict, composer, selfResumes };
+  return { ...reading, composer, selfResumes };
 }
 
 function findComposer(profile: Profile, { screen, reports }: Signals): Composer | undefined {
@@ -82,9 +82,9 @@ function decide(
   { reports, turn }: Signals,
   regions: Regions,
   composer: Composer | undefined,
-): Verdict {
+): Reading {
   const reported = reports.main?.state ?? (turn.failure === undefined ? undefined : 'error');
-  const sign = (state: Sign['state'], where?: Sign['in']): Verdict | undefined => {
+  const sign = (state: Sign['state'], where?: Sign['in']): Reading | undefined => {
     for (const each of profile.signs) {
       if (each.state !== state || (where && each.in !== where) || (each.reported ?? reported) !== reported) continue;
       const text = regions[each.in];
@@ -96,7 +96,7 @@ function decide(
     }
     return undefined;
   };
-  const said = (state: AgentState, otherwise: string, message = reports.main?.message): Verdict => ({
+  const said = (state: AgentState, otherwise: string, message = reports.main?.message): Reading => ({
     state,
     signal: 'osc-7501',
     reason: message || otherwise,
@@ -111,7 +111,7 @@ function decide(
   // Where the CLI reports its own state, a working sign on the screen can only be a quotation or a stale frame.
   const busy = AT_REST.includes(reported ?? '') ? undefined : sign('working');
   if (reported === 'working') {
-    const background: Verdict | undefined = turn.background
+    const background: Reading | undefined = turn.background
       ? { state: 'waiting', signal: 'hook', reason: 'its background work is still running' }
       : undefined;
     const resting = composer && !busy && (sign('waiting', 'report') ?? background);

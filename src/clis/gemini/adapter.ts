@@ -1,7 +1,7 @@
 import { dirname, join, relative, resolve } from 'node:path';
 import { RE2JS } from 're2js';
 import { stringify as toToml } from 'smol-toml';
-import type { Activity } from '../activity.ts';
+import type { Activity, TranscriptRow } from '../activity.ts';
 import {
   type Adapter,
   AGENT_COMMANDS,
@@ -10,11 +10,10 @@ import {
   HOOK_TIMEOUT_SECONDS,
   hasOption,
   homeOf,
-  type Launch,
+  type Invocation,
   namesIn,
   type Place,
   readSettings,
-  type TranscriptRow,
   type Wiring,
   withOptions,
   writeLaunchFile,
@@ -41,9 +40,10 @@ interface Settings {
 }
 
 interface Row {
+  id: string;
   type?: string;
   content: string | { text?: string; functionResponse?: { name: string; response: unknown } }[];
-  tokens?: { total: number };
+  tokens?: { total: number; cached?: number };
   toolCalls?: { name: string; args: unknown; status: string }[];
 }
 
@@ -65,7 +65,7 @@ export function runsInContainer(place: Place & { args: string[] }): boolean {
   return Boolean(sandbox) && sandbox !== 'false' && sandbox !== '0';
 }
 
-function wireHooks(launch: Launch): Required<Wiring> {
+function wireHooks(launch: Invocation): Required<Wiring> {
   const { args, launchDir } = launch;
   // Neither the links nor the hook's program would exist inside its container.
   if (runsInContainer(launch)) return { args: [], env: {} };
@@ -78,7 +78,7 @@ function wireHooks(launch: Launch): Required<Wiring> {
 }
 
 /** `--policy` replaces the user's policies, so they are named again beside ours. */
-function policyOptions(launch: Launch): string[] {
+function policyOptions(launch: Invocation): string[] {
   const handoff = resolve(launch.root, launch.handoffFile);
   const spellings = [handoff, relative(launch.cwd, handoff)].map((path) => RE2JS.quote(JSON.stringify(path)));
   // Not in YOLO mode, where these narrower rules would make it ask.
@@ -97,7 +97,7 @@ function policyOptions(launch: Launch): string[] {
   return [...theirs, ours].flatMap((path) => ['--policy', path]);
 }
 
-function readRow({ type, content, tokens, toolCalls }: Row, limit: number): TranscriptRow {
+function readRow({ id, type, content, tokens, toolCalls }: Row, limit: number): TranscriptRow {
   if (type === 'user' && typeof content !== 'string') {
     const activities = content.flatMap(({ functionResponse: result }): Activity[] =>
       result ? [{ type: 'tool-result', tool: result.name, text: textOf(result.response) }] : [],
@@ -111,11 +111,12 @@ function readRow({ type, content, tokens, toolCalls }: Row, limit: number): Tran
   const calls = (toolCalls ?? []).filter(({ status }) => status === 'scheduled');
   const activities: Activity[] = calls.map(({ name, args }) => ({ type: 'tool-call', tool: name, text: textOf(args) }));
   if (tokens) activities.push({ type: 'usage', context: tokens.total / limit });
-  return { activities: [{ type: 'reply', text: content }, ...activities] };
+  const request = tokens && { id, tokens: tokens.total - (tokens.cached ?? 0) };
+  return { request, activities: [{ type: 'reply', text: content }, ...activities] };
 }
 
-export const gemini: Adapter = {
-  wire(launch: Launch): Wiring {
+export const adapter: Adapter = {
+  wire(launch: Invocation): Wiring {
     const { args, env } = wireHooks(launch);
     // With one of these set it reads no keys, even on a terminal.
     const interactive = ['CI', 'GITHUB_ACTIONS'].filter((name) => launch.env[name]).map((name) => [name, 'false']);
@@ -125,6 +126,7 @@ export const gemini: Adapter = {
     };
   },
 
+  reports: { tokens: true },
   hooksAreInherited: true,
   usageIsExact: true,
   dialogs: geminiDialogs,

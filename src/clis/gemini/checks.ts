@@ -5,12 +5,12 @@ import { hasOption, homeOf, readSettings, takeOption } from '../adapter.ts';
 import {
   asksPermission,
   type Candidate,
+  type Diagnosis,
   ok,
   type Preflight,
   problem,
-  trustVerdict,
+  trustDiagnosis,
   upwards,
-  type Verdict,
   warning,
   withoutHooks,
 } from '../preflight.ts';
@@ -24,11 +24,8 @@ function hasKey(candidate: Candidate): boolean {
   );
 }
 
-export const gemini: Preflight = {
-  title: 'Gemini CLI',
-  command: 'gemini --approval-mode auto_edit',
-
-  login(candidate: Candidate): Verdict {
+export const checks: Preflight = {
+  login(candidate: Candidate): Diagnosis {
     const method = userSettings(candidate).security?.auth?.selectedType;
     if (!method) return problem('it will ask how to log in', 'run `gemini` once, and log in');
     // Either may also lie in the system's keychain, where kickmux does not look.
@@ -39,7 +36,7 @@ export const gemini: Preflight = {
     return ok(`it logs in with ${method}`);
   },
 
-  trust(candidate: Candidate): Verdict {
+  trust(candidate: Candidate): Diagnosis {
     const rules = Object.entries(readSettings<Record<string, string>>(trustFile(candidate)));
     const levels = new Map(rules.map(([path, level]) => [level === 'TRUST_PARENT' ? dirname(path) : path, level]));
     const nearest = upwards(candidate.cwd).find((folder) => levels.has(folder));
@@ -49,10 +46,10 @@ export const gemini: Preflight = {
       candidate.env.GEMINI_CLI_TRUST_WORKSPACE === 'true';
     if (!waived && nearest && levels.get(nearest) === 'DO_NOT_TRUST')
       return problem('the folder is marked as untrusted', `run \`gemini\` in ${candidate.cwd}, and then /permissions`);
-    return trustVerdict(waived || nearest !== undefined, 'gemini', candidate.cwd);
+    return trustDiagnosis(waived || nearest !== undefined, 'gemini', candidate.cwd);
   },
 
-  permissions(candidate: Candidate): Verdict {
+  permissions(candidate: Candidate): Diagnosis {
     const mode = hasOption(candidate.args, '--yolo', '-y')
       ? 'yolo'
       : (takeOption(candidate.args, '--approval-mode').value ??
@@ -63,7 +60,7 @@ export const gemini: Preflight = {
       : asksPermission(mode, `allow the commands that it needs in ${join(geminiHome(candidate), 'policies')}`);
   },
 
-  hooks(candidate: Candidate): Verdict {
+  hooks(candidate: Candidate): Diagnosis {
     if (runsInContainer(candidate)) return withoutHooks('hooks cannot leave its sandbox', 'run it without --sandbox');
     return userSettings(candidate).hooksConfig?.enabled === false
       ? withoutHooks('hooksConfig.enabled is false', 'remove it from its settings')

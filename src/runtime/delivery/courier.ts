@@ -15,8 +15,6 @@ import { cutIntoPastes, defuse } from './wording.ts';
 /** These speak to an agent whose turn has ended. */
 const BETWEEN_TURNS: readonly MessageKind[] = ['prompt', 'kick', 'resume'];
 const HOOK_HEADING = 'The user has sent this through kickmux while you work:\n\n';
-/** Past 8,000 characters, Claude Code gives the model a preview in place of the text. */
-const HOOK_REPLY: Capacity = { size: 8000 - HOOK_HEADING.length, marked: true };
 /** A terminal in line mode drops what passes 1,024 bytes on macOS. */
 const LINE_BYTES = 1000;
 const RETRY_AFTER = 5 * SECOND;
@@ -211,7 +209,9 @@ export class Courier {
     const open = this.#passGate();
     if (open.some((message) => message.opening && !canRide(message))) return undefined;
     const riders = open.filter(canRide);
-    const parcel = riders.length > 0 ? this.#dispatch(riders, 'hook', HOOK_REPLY) : undefined;
+    const { replyLimits } = this.#session;
+    const capacity = { ...replyLimits, size: replyLimits.size - HOOK_HEADING.length, marked: true };
+    const parcel = riders.length > 0 ? this.#dispatch(riders, 'hook', capacity) : undefined;
     if (!parcel) return undefined;
     this.#receipts.expect(parcel.messages);
     return HOOK_HEADING + parcel.text;

@@ -1,5 +1,6 @@
 import { lstatSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import type { ReplyLimits } from '../../clis/adapter.ts';
 import { DAY } from '../../common/duration.ts';
 import { exchangeFolder, placeFile } from '../../common/exchange.ts';
 import { firstLine } from '../../common/text.ts';
@@ -9,10 +10,8 @@ import { withMarker } from './wording.ts';
 const KEEP_FILES = 7 * DAY;
 
 /** What a route can carry at once. */
-export interface Capacity {
-  /** In characters, or in bytes for a single line. */
-  size: number;
-  /** The program takes one line, and a line break would submit it. */
+export interface Capacity extends ReplyLimits {
+  /** The program takes one line, whose size is in bytes, and a line break would submit it. */
   singleLine?: boolean;
   /** An opening message goes whole, whatever its size. */
   stretches?: boolean;
@@ -25,18 +24,19 @@ export interface Parcel {
   text: string;
 }
 
-/** As many of the messages as fit, in order. One that is too big alone goes as a file with a pointer. */
+/** As many of the messages as fit, in order. One that is too big alone, or that the route would change, goes as a file with a pointer. */
 export function pack(candidates: Message[], capacity: Capacity, root: string): Parcel {
-  const { size, singleLine, stretches, marked } = capacity;
+  const { size, inBytes, unsafe, singleLine, stretches, marked } = capacity;
   const shape = (message: Message, text: string): string => {
     const whole = marked ? withMarker(message, text) : text;
     return singleLine ? whole.replace(/\s*[\n\t]\s*/g, ' ') : whole;
   };
-  const fits = (text: string): boolean => (singleLine ? Buffer.byteLength(text) : text.length) <= size;
+  const fits = (text: string): boolean => (singleLine || inBytes ? Buffer.byteLength(text) : text.length) <= size;
   const parcel: Parcel = { messages: [], text: '' };
   for (const message of candidates) {
     const whole = shape(message, message.text);
-    const part = fits(whole) || (message.opening && stretches) ? whole : shape(message, pointTo(message, root));
+    const goesWhole = (fits(whole) || (message.opening && stretches)) && !unsafe?.test(whole);
+    const part = goesWhole ? whole : shape(message, pointTo(message, root, unsafe));
     const joined = parcel.text ? `${parcel.text}${singleLine ? ' ' : '\n\n'}${part}` : part;
     if (parcel.text && !fits(joined)) break;
     parcel.messages.push(message);
@@ -45,7 +45,7 @@ export function pack(candidates: Message[], capacity: Capacity, root: string): P
   return parcel;
 }
 
-function pointTo({ id, text }: Message, root: string): string {
+function pointTo({ id, text }: Message, root: string, unsafe: RegExp | undefined): string {
   const folder = exchangeFolder(root, 'messages');
   for (const old of readdirSync(folder).map((name) => join(folder, name))) {
     const stats = lstatSync(old);
@@ -53,5 +53,7 @@ function pointTo({ id, text }: Message, root: string): string {
   }
   const file = join(folder, `${id}.md`);
   placeFile(file, `${text}\n`);
-  return `Read all of ${file} now and act on it. It is a message for you that is too long to send here. It begins: ${firstLine(text)}`;
+  const beginning = firstLine(unsafe ? (text.split(unsafe, 1)[0] ?? '') : text);
+  const why = unsafe?.test(text) ? 'cannot be sent here unchanged' : 'is too long to send here';
+  return `Read all of ${file} now and act on it. It is a message for you that ${why}. It begins: ${beginning}`;
 }

@@ -1,0 +1,16 @@
+import { join } from 'node:path';
+import type { Cli } from '../cli.ts';
+import { adapter, codexHome } from './adapter.ts';
+import { checks } from './checks.ts';
+
+export const codex: Cli = {
+  title: 'Codex',
+  command: 'codex --sandbox workspace-write --ask-for-approval never',
+  aliases: ['codex-cli'],
+  adapter,
+  checks,
+  hookFiles: (place) =>
+    [join(place.cwd, '.codex'), codexHome(place)].flatMap((folder) =>
+      ['hooks.json', 'config.toml'].map((name) => join(folder, name)),
+    ),
+};
