@@ -19,10 +19,20 @@ export interface Observation {
   selfResumes?: boolean;
 }
 
+export interface ToolStep {
+  type: 'tool-call' | 'tool-result';
+  tool: string;
+  text: string;
+  /** A shell tool's command line. A result has it too, where the CLI repeats it. */
+  command?: string;
+  /** In a transcript, what pairs a result with its call. */
+  callId?: string;
+}
+
 export type Activity =
   /** `own`: kickmux or the CLI itself sent it, not the person. */
   | { type: 'prompt'; text: string; own: boolean }
-  | { type: 'tool-call' | 'tool-result'; tool: string; text: string }
+  | ToolStep
   | { type: 'reply'; text: string }
   | { type: 'compacted' }
   /** `cleared`: the context was emptied in place. */

@@ -56,6 +56,8 @@ export interface Adapter {
   hookReader?(place: Place): (payload: unknown) => HookEvent;
   /** The hook's reply that brings `text` to the model. Default: `contextReply`. */
   hookReply?(event: HookEvent, text: string): object;
+  /** The reply to a `tool-call` hook that stops the call and gives the model `reason`. Without it, no lesson guards. */
+  refuseCall?(event: HookEvent, reason: string): object;
   /** Default: `USUAL_REPLY`. */
   replyLimits?: ReplyLimits;
   /** Copies of the CLI that the agent starts report to the same hooks. */
@@ -70,12 +72,18 @@ export interface Adapter {
   subagentTranscripts?(transcript: string): string[];
   /** For a CLI that picks its own ids: the conversations written to since a time. */
   recentConversations?(since: number, place: Place): { id: string; transcript: string }[];
+  /** For `lesson replay`: what was said in `place.cwd` or below. One whose first rows name another `cwd` is dropped. */
+  pastTranscripts?(place: Place): string[];
   /** Returns the reader for one launch. It may throw on a row of an unknown shape. */
   rowReader(place: Place): (row: never) => TranscriptRow;
 }
 
 export function homeOf({ env }: Place): string {
   return env.HOME ?? homedir();
+}
+
+export function transcriptsIn(folder: string): string[] {
+  return namesIn(folder).flatMap((name) => (name.endsWith('.jsonl') ? join(folder, name) : []));
 }
 
 export function namesIn(folder: string): string[] {

@@ -1,4 +1,4 @@
-import * as z from 'zod';
+import { shellWord } from '../common/text.ts';
 import type { Activity, Conversation, TranscriptRow } from './activity.ts';
 import type { TurnFacts } from './detect/detect.ts';
 
@@ -33,78 +33,81 @@ export function contextReply({ name }: HookEvent, text: string): object {
   return { hookSpecificOutput: { hookEventName: name, additionalContext: text } };
 }
 
-/** A field of an unexpected type is left out, so that a new CLI version loses one fact and not the whole call. */
-function loose<Value>(field: z.ZodType<Value>): z.ZodType<Value | undefined> {
-  return field.optional().catch(undefined);
+/** The reply with which Claude Code and Codex refuse a tool call before it runs, and Gemini CLI's own form of it. */
+export function refusalReply({ name }: HookEvent, reason: string): object {
+  return name === 'BeforeTool'
+    ? { decision: 'deny', reason }
+    : { hookSpecificOutput: { hookEventName: name, permissionDecision: 'deny', permissionDecisionReason: reason } };
 }
 
-const words = loose(z.string());
-const payloadSchema = z.object({
-  hook_event_name: words,
-  session_id: words,
-  transcript_path: words,
-  source: words,
-  agent_id: words,
-  prompt: words,
-  tool_name: words,
-  tool_input: z.unknown().optional(),
-  tool_response: z.unknown().optional(),
-  error: words,
-  last_assistant_message: words,
-  prompt_response: words,
-  background_tasks: loose(z.array(z.unknown())),
-  session_crons: loose(z.array(z.unknown())),
-  context_window: loose(z.object({ used_percentage: loose(z.number()) })),
-  cost: loose(z.object({ total_cost_usd: loose(z.number()) })),
-});
-type Payload = z.output<typeof payloadSchema>;
+// A field of an unexpected type is left out, so that a new CLI version loses one fact and not the whole call. No schema
+// library does this, because `lesson hook` starts for every tool call and could not load one in its time.
+const words = (field: unknown): string | undefined => (typeof field === 'string' ? field : undefined);
+const count = (field: unknown): number | undefined => (Array.isArray(field) ? field.length : undefined);
+const figure = (field: unknown, key: string): number | undefined =>
+  Number.isFinite(Object(field)[key]) ? Object(field)[key] : undefined;
+
+type Payload = Record<string, unknown>;
 
 export function readHook(body: unknown): HookEvent {
-  const payload = payloadSchema.parse(body);
-  const { hook_event_name: name, session_id: id, transcript_path: transcript } = payload;
+  const payload: Payload = Object(body);
+  const [name, id, transcript] = [payload.hook_event_name, payload.session_id, payload.transcript_path].map(words);
   const { activity, turn } = meaning(payload);
-  const percent = payload.context_window?.used_percentage;
+  const percent = figure(payload.context_window, 'used_percentage');
   // A subagent's calls are this agent's work, but its context is not this agent's.
-  const main = payload.agent_id === undefined;
+  const main = words(payload.agent_id) === undefined;
   return {
     name,
     conversation: main && id ? { id, transcript } : undefined,
-    source: name === 'SessionStart' ? payload.source : undefined,
+    source: name === 'SessionStart' ? words(payload.source) : undefined,
     activity,
     turn: main ? turn : undefined,
     carriesText: main && (activity?.type === 'prompt' || activity?.type === 'tool-result'),
     totals:
       payload.cost || percent !== undefined
-        ? { context: percent === undefined ? undefined : percent / 100, cost: payload.cost?.total_cost_usd }
+        ? { context: percent === undefined ? undefined : percent / 100, cost: figure(payload.cost, 'total_cost_usd') }
         : undefined,
   };
 }
 
 function meaning(payload: Payload): { activity?: Activity; turn?: TurnFacts } {
-  const tool = payload.tool_name ?? '';
+  const tool = words(payload.tool_name) ?? '';
+  const command = commandOf(payload.tool_input);
+  const error = words(payload.error);
+  const lastWords = words(payload.last_assistant_message);
   switch (payload.hook_event_name) {
     case 'SessionStart':
       return payload.source === 'compact' ? { activity: { type: 'compacted' } } : {};
     case 'UserPromptSubmit':
     case 'BeforeAgent':
-      return { activity: { type: 'prompt', text: payload.prompt ?? '', own: false }, turn: { beginning: true } };
+      return { activity: { type: 'prompt', text: words(payload.prompt) ?? '', own: false }, turn: { beginning: true } };
     case 'PreToolUse':
     case 'BeforeTool':
-      return { activity: { type: 'tool-call', tool, text: textOf(payload.tool_input) }, turn: {} };
+      return { activity: { type: 'tool-call', tool, text: textOf(payload.tool_input), command }, turn: {} };
     case 'PostToolUse':
     case 'PostToolUseFailure':
     case 'AfterTool':
-      return { activity: { type: 'tool-result', tool, text: textOf(payload.tool_response ?? payload.error) } };
+      return { activity: { type: 'tool-result', tool, text: textOf(payload.tool_response ?? error), command } };
     case 'Stop':
     case 'AfterAgent':
       return {
-        activity: { type: 'reply', text: payload.last_assistant_message ?? payload.prompt_response ?? '' },
-        turn: { background: payload.background_tasks?.length, scheduled: Boolean(payload.session_crons?.length) },
+        activity: { type: 'reply', text: lastWords ?? words(payload.prompt_response) ?? '' },
+        turn: { background: count(payload.background_tasks), scheduled: Boolean(count(payload.session_crons)) },
       };
     case 'StopFailure':
-      return { turn: { failure: payload.last_assistant_message ?? payload.error ?? '' } };
+      return { turn: { failure: lastWords ?? error ?? '' } };
     default:
       return {};
+  }
+}
+
+/** The command line in a shell tool's input, which may be JSON text. */
+export function commandOf(input: unknown): string | undefined {
+  try {
+    const { command, cmd } = Object(typeof input === 'string' ? JSON.parse(input) : input);
+    return Array.isArray(command) ? command.map(String).map(shellWord).join(' ') : words(command ?? cmd);
+  } catch {
+    return undefined;
   }
 }
 

@@ -2,7 +2,7 @@ import { EventEmitter } from 'node:events';
 import { isDeepStrictEqual } from 'node:util';
 import { SECOND } from '../common/duration.ts';
 import { Terminal } from '../host/terminal.ts';
-import type { Activity, Observation } from './activity.ts';
+import type { Activity, Observation, ToolStep } from './activity.ts';
 import { type Adapter, type ReplyLimits, USUAL_REPLY } from './adapter.ts';
 import { ConversationFeed } from './conversation-feed.ts';
 import { type Look, Observer } from './detect/observer.ts';
@@ -37,6 +37,8 @@ export class AgentSession extends EventEmitter<SessionEvents> {
   observation: Observation = { state: 'starting', signal: 'process', reason: 'no prompt yet', composer: 'none' };
   /** Supplies the text for a hook reply that reaches the model. */
   midTurnText: (() => string | undefined) | undefined;
+  /** Says why a tool call must not run, if it must not. `bySubagent`: the main agent will not read the reason. */
+  guard: ((call: ToolStep, bySubagent: boolean) => string | undefined) | undefined;
 
   readonly #adapter: Adapter | undefined;
   readonly #readHook: (payload: unknown) => HookEvent;
@@ -154,15 +156,24 @@ export class AgentSession extends EventEmitter<SessionEvents> {
     this.emit('observation', observation);
   }
 
+  #refusalOf(event: HookEvent): object | undefined {
+    if (event.activity?.type !== 'tool-call' || !this.#adapter?.refuseCall) return undefined;
+    const reason = this.guard?.(event.activity, event.turn === undefined);
+    return reason === undefined ? undefined : this.#adapter.refuseCall(event, reason);
+  }
+
   #answerHook(payload: unknown): object {
     const event = this.#readHook(payload);
-    if (!this.feed?.takeHook(event) || this.#ended) return {};
+    // First, so that a lesson which stops the call is not queued for it as well.
+    const refusal = this.#refusalOf(event);
+    if (!this.feed?.takeHook(event) || this.#ended) return refusal ?? {};
     if (event.turn) {
       this.#observer.takeTurn(event.turn, Date.now());
       // At once, so that even the shortest turn is seen as one.
       if (event.turn.beginning) this.#review();
       else this.#lookAt(Date.now() + LOOK_INTERVAL.other);
     }
+    if (refusal) return refusal;
     const text = event.carriesText ? this.midTurnText?.() : undefined;
     return text ? (this.#adapter?.hookReply ?? contextReply)(event, text) : {};
   }

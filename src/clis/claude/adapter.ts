@@ -18,11 +18,12 @@ import {
   type Place,
   readSettings,
   takeOption,
+  transcriptsIn,
   type Wiring,
   withOptions,
   writeLaunchFile,
 } from '../adapter.ts';
-import { textOf } from '../hooks.ts';
+import { commandOf, refusalReply, textOf } from '../hooks.ts';
 import { claudeDialogs, DIALOG_HOOK_TIMEOUT } from './dialogs.ts';
 
 const HTTP_EVENTS = ['UserPromptSubmit', 'PreToolUse', 'PostToolUse', 'PostToolUseFailure', 'Stop', 'StopFailure'];
@@ -41,6 +42,8 @@ interface Settings {
 interface Block {
   type: string;
   text?: string;
+  id?: string;
+  tool_use_id?: string;
   name?: string;
   input?: unknown;
   content?: unknown;
@@ -117,8 +120,19 @@ function readRow({ type, isSidechain, attachment, message }: Row): TranscriptRow
   const blocks = typeof message.content === 'string' ? [{ type: 'text', text: message.content }] : message.content;
   const text = blocks.flatMap((block) => block.text ?? []).join('\n');
   const activities = blocks.flatMap((block: Block): Activity[] => {
-    if (block.type === 'tool_use') return [{ type: 'tool-call', tool: block.name ?? '', text: textOf(block.input) }];
-    return block.type === 'tool_result' ? [{ type: 'tool-result', tool: '', text: textOf(block.content) }] : [];
+    if (block.type === 'tool_use')
+      return [
+        {
+          type: 'tool-call',
+          tool: block.name ?? '',
+          text: textOf(block.input),
+          command: commandOf(block.input),
+          callId: block.id,
+        },
+      ];
+    return block.type === 'tool_result'
+      ? [{ type: 'tool-result', tool: '', text: textOf(block.content), callId: block.tool_use_id }]
+      : [];
   });
   if (type === 'user') return { heard: text, activities };
   const { input_tokens = 0, cache_creation_input_tokens = 0, cache_read_input_tokens = 0 } = message.usage ?? {};
@@ -166,9 +180,17 @@ export const adapter: Adapter = {
   },
 
   subagentTranscripts(transcript: string): string[] {
-    const folder = join(transcript.replace(/\.jsonl$/, ''), 'subagents');
-    return namesIn(folder).flatMap((name) => (name.endsWith('.jsonl') ? join(folder, name) : []));
+    return transcriptsIn(join(transcript.replace(/\.jsonl$/, ''), 'subagents'));
   },
+
+  pastTranscripts(place: Place): string[] {
+    const projects = join(configFolder(place), 'projects');
+    // A folder is named after its project's path, cut short if that is long.
+    const start = place.cwd.replace(/[^a-z\d]/gi, '-').slice(0, 200);
+    return namesIn(projects).flatMap((name) => (name.startsWith(start) ? transcriptsIn(join(projects, name)) : []));
+  },
+
+  refuseCall: refusalReply,
 
   rowReader: () => readRow,
 };

@@ -11,9 +11,10 @@ import {
   namesIn,
   type Place,
   readSettings,
+  transcriptsIn,
   type Wiring,
 } from '../adapter.ts';
-import { textOf } from '../hooks.ts';
+import { commandOf, refusalReply, textOf } from '../hooks.ts';
 import { codexDialogs } from './dialogs.ts';
 
 const EVENTS = ['SessionStart', 'UserPromptSubmit', 'PreToolUse', 'PostToolUse', 'Stop'];
@@ -46,6 +47,7 @@ interface Row {
     type?: string;
     role?: string;
     name?: string;
+    call_id?: string;
     content?: unknown;
     arguments?: string;
     input?: string;
@@ -100,8 +102,10 @@ function readRow({ type, payload }: Row, compactsAt: number): TranscriptRow {
     return payload.role === 'assistant' ? { activities: [{ type: 'reply', text }] } : { heard: text };
   }
   const tool = payload.name ?? '';
-  if (payload.output) return { activities: [{ type: 'tool-result', tool, text: textOf(payload.output) }] };
-  return tool ? { activities: [{ type: 'tool-call', tool, text: payload.arguments ?? payload.input ?? '' }] } : {};
+  const callId = payload.call_id;
+  if (payload.output) return { activities: [{ type: 'tool-result', tool, text: textOf(payload.output), callId }] };
+  const text = payload.arguments ?? payload.input ?? '';
+  return tool ? { activities: [{ type: 'tool-call', tool, text, command: commandOf(payload.arguments), callId }] } : {};
 }
 
 export const adapter: Adapter = {
@@ -132,11 +136,14 @@ export const adapter: Adapter = {
     return undefined;
   },
 
+  pastTranscripts: (place) => dayFolders(place).flatMap(transcriptsIn),
+  refuseCall: refusalReply,
+
   recentConversations: (since, place) =>
     dayFolders(place)
       .slice(0, RECENT_DAYS)
-      .flatMap((day) => namesIn(day).map((name) => join(day, name)))
-      .filter((file) => file.endsWith('.jsonl') && (statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0) >= since)
+      .flatMap(transcriptsIn)
+      .filter((file) => (statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0) >= since)
       .map((transcript) => ({ id: transcript.slice(0, -'.jsonl'.length).slice(-36), transcript })),
 
   rowReader(place: Place): (row: Row) => TranscriptRow {

@@ -14,11 +14,12 @@ import {
   namesIn,
   type Place,
   readSettings,
+  transcriptsIn,
   type Wiring,
   withOptions,
   writeLaunchFile,
 } from '../adapter.ts';
-import { textOf } from '../hooks.ts';
+import { commandOf, refusalReply, textOf } from '../hooks.ts';
 import { geminiDialogs } from './dialogs.ts';
 import { EXTENSION_NAME, homeWithHooks } from './home.ts';
 
@@ -42,9 +43,9 @@ interface Settings {
 interface Row {
   id: string;
   type?: string;
-  content: string | { text?: string; functionResponse?: { name: string; response: unknown } }[];
+  content: string | { text?: string; functionResponse?: { id?: string; name: string; response: unknown } }[];
   tokens?: { total: number; cached?: number };
-  toolCalls?: { name: string; args: unknown; status: string }[];
+  toolCalls?: { id?: string; name: string; args: unknown; status: string }[];
 }
 
 export function geminiHome(place: Place): string {
@@ -97,10 +98,10 @@ function policyOptions(launch: Invocation): string[] {
   return [...theirs, ours].flatMap((path) => ['--policy', path]);
 }
 
-function readRow({ id, type, content, tokens, toolCalls }: Row, limit: number): TranscriptRow {
+function readRow({ id, type, content, tokens, toolCalls }: Row, limit: number, told: Set<string>): TranscriptRow {
   if (type === 'user' && typeof content !== 'string') {
     const activities = content.flatMap(({ functionResponse: result }): Activity[] =>
-      result ? [{ type: 'tool-result', tool: result.name, text: textOf(result.response) }] : [],
+      result ? [{ type: 'tool-result', tool: result.name, text: textOf(result.response), callId: result.id }] : [],
     );
     return { heard: textOf(content), activities };
   }
@@ -108,8 +109,16 @@ function readRow({ id, type, content, tokens, toolCalls }: Row, limit: number): 
   if (typeof content !== 'string')
     return content[0]?.text === AFTER_SUMMARY ? { activities: [{ type: 'compacted' }] } : {};
   // A reply's row is written again each time one of its tool calls moves on.
-  const calls = (toolCalls ?? []).filter(({ status }) => status === 'scheduled');
-  const activities: Activity[] = calls.map(({ name, args }) => ({ type: 'tool-call', tool: name, text: textOf(args) }));
+  const calls = (toolCalls ?? []).filter(({ id, status }) =>
+    id ? !told.has(id) && told.add(id) : status === 'scheduled',
+  );
+  const activities: Activity[] = calls.map(({ id, name, args }) => ({
+    type: 'tool-call',
+    tool: name,
+    text: textOf(args),
+    command: commandOf(args),
+    callId: id,
+  }));
   if (tokens) activities.push({ type: 'usage', context: tokens.total / limit });
   const request = tokens && { id, tokens: tokens.total - (tokens.cached ?? 0) };
   return { request, activities: [{ type: 'reply', text: content }, ...activities] };
@@ -139,8 +148,21 @@ export const adapter: Adapter = {
       .find((file) => file.endsWith(`-${id.slice(0, 8)}.jsonl`));
   },
 
+  pastTranscripts(place: Place): string[] {
+    const projects = join(geminiHome(place), 'tmp');
+    const { projects: names = {} } = readSettings<{ projects: Record<string, string> }>(
+      join(geminiHome(place), 'projects.json'),
+    );
+    return Object.entries(names).flatMap(([folder, name]) =>
+      `${folder}/`.startsWith(`${place.cwd}/`) ? transcriptsIn(join(projects, name, 'chats')) : [],
+    );
+  },
+
+  refuseCall: refusalReply,
+
   rowReader(place: Place): (row: Row) => TranscriptRow {
     const limit = WINDOW * (userSettings(place).model?.compressionThreshold ?? COMPACTS_AT);
-    return (row: Row) => readRow(row, limit);
+    const told = new Set<string>();
+    return (row: Row) => readRow(row, limit, told);
   },
 };
