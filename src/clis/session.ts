@@ -39,6 +39,8 @@ export class AgentSession extends EventEmitter<SessionEvents> {
   midTurnText: (() => string | undefined) | undefined;
   /** Says why a tool call must not run, if it must not. `bySubagent`: the main agent will not read the reason. */
   guard: ((call: ToolStep, bySubagent: boolean) => string | undefined) | undefined;
+  /** Sees each hook call, and may hold it open by promising its reply. */
+  holdHook: ((payload: unknown, dropped: AbortSignal) => Promise<object> | undefined) | undefined;
 
   readonly #adapter: Adapter | undefined;
   readonly #readHook: (payload: unknown) => HookEvent;
@@ -64,7 +66,9 @@ export class AgentSession extends EventEmitter<SessionEvents> {
     this.feed?.on('activity', (activity) => this.emit('activity', activity));
     this.#observer = new Observer(this.profile, Date.now(), env.TZ);
     this.terminal = new Terminal({ command, cwd, env, size, scrollback });
-    this.#unregister = options.hooks.register(options.launchId, (payload) => this.#answerHook(payload));
+    this.#unregister = options.hooks.register(options.launchId, (payload, dropped) =>
+      this.#answerHook(payload, dropped),
+    );
     this.#transcriptTimer = setInterval(() => this.feed?.catchUpFully(), SECOND);
 
     this.terminal.on('change', () => {
@@ -162,7 +166,7 @@ export class AgentSession extends EventEmitter<SessionEvents> {
     return reason === undefined ? undefined : this.#adapter.refuseCall(event, reason);
   }
 
-  #answerHook(payload: unknown): object {
+  #answerHook(payload: unknown, dropped: AbortSignal): object | Promise<object> {
     const event = this.#readHook(payload);
     // First, so that a lesson which stops the call is not queued for it as well.
     const refusal = this.#refusalOf(event);
@@ -174,6 +178,8 @@ export class AgentSession extends EventEmitter<SessionEvents> {
       else this.#lookAt(Date.now() + LOOK_INTERVAL.other);
     }
     if (refusal) return refusal;
+    const held = this.holdHook?.(payload, dropped);
+    if (held) return held;
     const text = event.carriesText ? this.midTurnText?.() : undefined;
     return text ? (this.#adapter?.hookReply ?? contextReply)(event, text) : {};
   }

@@ -1,4 +1,5 @@
 import type { MessageKind } from './events.ts';
+import type { InboxHeadline } from './inbox.ts';
 import type { BacklogStatus } from './tasks.ts';
 
 export const AGENT_STATES = [
@@ -74,6 +75,8 @@ export interface Status {
   server: { pid: number; version: string; root: string; paused: boolean; prefix: string; keys: Record<string, string> };
   agents: AgentStatus[];
   tabs: TabStatus[];
+  /** What waits for the person, oldest first. */
+  inbox: InboxHeadline[];
   /** Absent where no backlog is being worked through. */
   backlog?: BacklogStatus;
 }

@@ -9,6 +9,7 @@ import type { Agent } from './agent/agent.ts';
 import { checkReach, serveRequest } from './agent/requests.ts';
 import { force, stepIn, switchAutomode } from './agent/steering.ts';
 import { reload, up } from './apply-config.ts';
+import { inboxItems } from './inbox/sources.ts';
 import { replyTo } from './request-folder.ts';
 import { addAgent, agentNamed, closeAgent } from './roster.ts';
 import type { Server } from './server.ts';
@@ -56,6 +57,8 @@ export function serveClient(server: Server, peer: Peer): void {
     const { saved, launch } = named(agent);
     return { agent: saved.name, text: launch?.session.terminal.text(scrollback) ?? '' };
   });
+
+  peer.handle('inbox', () => ({ items: inboxItems(services) }));
 
   peer.handle('up', ({ env, configFile, once = false }) => {
     asPerson('starting agents', env);

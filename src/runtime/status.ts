@@ -1,14 +1,17 @@
 import { VERSION } from '../package.ts';
 import type { Status } from '../protocol/status.ts';
 import { agentStatus } from './agent/status.ts';
+import { inboxHeadlines } from './inbox/sources.ts';
 import type { Services } from './services.ts';
 
-export function serverStatus({ root, saved, agents, tabs }: Services): Status {
+export function serverStatus(services: Services): Status {
+  const { root, saved, agents, tabs } = services;
   const all = [...agents.values()];
   const { prefix, keys } = saved.config;
   return {
     server: { pid: process.pid, version: VERSION, root, paused: saved.paused, prefix, keys },
     agents: all.map(agentStatus),
+    inbox: inboxHeadlines(services),
     tabs: tabs.status().map((tab) => {
       const patience = all
         .filter(({ saved: { config } }) => config.tabs.includes(tab.name))
