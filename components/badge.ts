@@ -29,3 +29,7 @@ export function badgeOf({ state, mark, needsPerson }: AgentStatus): Badge {
   const [sign, tone] = LOOKS[shown];
   return { sign, word: shown === 'blocked' ? 'needs you' : shown, tone };
 }
+
+export function needsYou({ state, mark, needsPerson }: AgentStatus): boolean {
+  return Boolean(needsPerson) || state === 'blocked' || mark === 'stalled';
+}

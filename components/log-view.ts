@@ -3,20 +3,14 @@ import { filterLog } from '../src/tui/log-filter.ts';
 import type { Dialog } from '../src/tui/store.ts';
 import type { Row } from './box.tsx';
 import { hintSpans } from './footer.tsx';
-import { CARET, quiet, type Span, tail, widthOf } from './line.tsx';
+import { CARET, quiet, tail, widthOf } from './line.tsx';
+import type { Page } from './page.ts';
 import { clock, eventSpans } from './panels.ts';
 
 const SEARCH_WIDTH = 24;
 
-export interface LogPage {
-  title: Span[];
-  position: Span[];
-  rows: Row[];
-  hints: Span[];
-}
-
 /** What the log view shows in `height` rows. */
-export function logPage(events: JournalEvent[], log: Dialog & { type: 'log' }, height: number): LogPage {
+export function logPage(events: JournalEvent[], log: Dialog & { type: 'log' }, height: number): Page {
   const { filter, offset, typing } = log;
   const matching = filterLog(events, filter);
   const end = Math.max(matching.length - offset, Math.min(height, matching.length));

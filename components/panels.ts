@@ -21,7 +21,7 @@ export function clock({ at }: JournalEvent, seconds: boolean): string {
 }
 
 /** Seconds show only below `secondsBelow`, so that a quiet screen stays still. */
-function roughly(span: number, secondsBelow: number): string {
+export function roughly(span: number, secondsBelow: number): string {
   const unit = span < secondsBelow ? SECOND : MINUTE;
   return unit === MINUTE && span < MINUTE ? '<1m' : formatDuration(Math.floor(span / unit) * unit);
 }

@@ -15,6 +15,7 @@ export const COMMANDS = {
   reload: { summary: 'Apply a changed config', load: () => import('./commands/reload.ts') },
   add: { summary: 'Start one more agent', load: () => import('./commands/add.ts') },
   close: { summary: 'End one agent', load: () => import('./commands/close.ts') },
+  ls: { summary: 'List every running project, and what needs you in it', load: () => import('./commands/ls.ts') },
   log: { summary: 'Show what fired, and why', load: () => import('./commands/log.ts') },
   report: { summary: 'Sum up the night: timelines, kicks, cost, commits', load: () => import('./commands/report.ts') },
   skill: {
@@ -30,7 +31,7 @@ export type CommandName = keyof typeof COMMANDS;
 export const GROUPS: Record<string, CommandName[]> = {
   'Set up': ['demo', 'init', 'doctor', 'completion'],
   'Start and stop': ['run', 'up', 'down', 'reload', 'add', 'close'],
-  Look: ['status', 'log', 'report', 'capture', 'wait'],
+  Look: ['status', 'ls', 'log', 'report', 'capture', 'wait'],
   Steer: ['send', 'kick', 'refresh', 'improve', 'restart', 'automode', 'pause'],
   'For agents and scripts': ['ask', 'nudge', 'handoff', 'done', 'tab'],
   'Skills and lessons': ['skill', 'lesson'],

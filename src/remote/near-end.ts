@@ -14,7 +14,7 @@ export async function runOnHost(host: string, line: CommandLine): Promise<void> 
   if (line.asksAbout) return runOnce(target, line.words);
   if (line.name === undefined) {
     requireTerminal();
-    const options = { connect: connectOverSsh(target, line.words), caption: target.host };
+    const options = { connect: connectOverSsh(target, line.words), caption: target.host, host };
     return showScreen(options, `kickmux --host ${shellWord(host)}`);
   }
   const job = resumable(line);

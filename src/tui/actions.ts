@@ -1,49 +1,9 @@
-import { errorMessage } from '../common/errors.ts';
 import type { Action } from '../protocol/keys.ts';
-import type { Params, Peer } from '../protocol/peer.ts';
-import type { BrowseAction } from '../protocol/view.ts';
+import type { Params } from '../protocol/peer.ts';
 import { layOut } from './layout.ts';
-import type { UiStore } from './store.ts';
-
-const NOTICE_MS = 4000;
-
-/** What keys and clicks act on. `peer` changes when the TUI reconnects. */
-export interface Session {
-  readonly store: UiStore;
-  peer: Peer;
-  end(how: 'detached' | 'stopped'): void;
-}
-
-/** Shows a line in the footer for a few seconds. */
-export function tell({ store }: Session, text: string, failed: boolean = false): void {
-  const notice = { text, failed };
-  store.setState({ notice });
-  setTimeout(() => store.getState().notice === notice && store.setState({ notice: undefined }), NOTICE_MS).unref();
-}
-
-export function browse({ store, peer }: Session, action: BrowseAction): void {
-  const { focused } = store.getState();
-  if (focused) peer.notify('browse', { agent: focused, ...action });
-  if (action.type === 'leave' || action.type === 'copy') store.setState({ scrolling: undefined });
-}
-
-export function focus(session: Session, agent: string | undefined): void {
-  const { focused, scrolling } = session.store.getState();
-  if (!agent || agent === focused) return;
-  if (scrolling) browse(session, { type: 'leave' });
-  session.store.setState({ focused: agent });
-}
-
-function report(session: Session, outcome: Promise<string>): void {
-  outcome.then(
-    (text) => tell(session, text),
-    (error) => tell(session, errorMessage(error), true),
-  );
-}
-
-function confirm({ store }: Session, question: string, detail: string, proceed: () => void): void {
-  store.setState({ dialog: { type: 'confirm', question, detail, proceed } });
-}
+import { openOverview } from './pages/overview.ts';
+import { openProjects } from './pages/projects.ts';
+import { browse, confirm, failWith, focus, report, type Session, tell } from './session.ts';
 
 function force(session: Session, agent: string, what: Params<'force'>['what']): void {
   report(
@@ -92,10 +52,7 @@ export const PERFORM: Record<Action, (session: Session) => void> = {
   quit: (session) =>
     confirm(session, 'Stop everything?', 'This ends every agent. To leave them running, detach instead.', () => {
       tell(session, 'Stopping…');
-      session.peer.call('down', null).then(
-        () => session.end('stopped'),
-        (error) => tell(session, errorMessage(error), true),
-      );
+      session.peer.call('down', null).then(() => session.end('stopped'), failWith(session));
     }),
   automode: onAgent((session, agent) =>
     report(
@@ -121,6 +78,9 @@ export const PERFORM: Record<Action, (session: Session) => void> = {
     if (agent) focus(session, agent.name);
     else tell(session, 'No agent needs you.');
   },
+  overview: (session) => openOverview(session),
+  find: (session) => openOverview(session, ''),
+  projects: openProjects,
   grid: ({ store }) =>
     store.setState(({ arrangement }) => ({ arrangement: arrangement === 'grid' ? 'single' : 'grid', zoomed: false })),
   zoom: ({ store }) => store.setState(({ zoomed }) => ({ zoomed: !zoomed })),

@@ -1,33 +1,33 @@
+import { pageRoom } from '../../components/page.ts';
 import { errorMessage } from '../common/errors.ts';
 import type { BrowseAction } from '../protocol/view.ts';
-import { browse, type Session } from './actions.ts';
-import type { Key } from './key-reader.ts';
+import { CANCEL, clamp, closes, cycled, edited, stepOf, type Typed } from './editing.ts';
 import { filterLog, LOG_TOPICS, type LogFilter } from './log-filter.ts';
+import { overviewKey } from './pages/overview.ts';
+import { projectsKey } from './pages/projects.ts';
+import { browse, type Session } from './session.ts';
 import { type Dialog, LAUNCH_FIELDS, type Scrolling } from './store.ts';
-
-/** A key, or pasted text, which has no name. */
-export type Typed = Pick<Key, 'name' | 'text'>;
-
-const MAX_FIELD = 64 * 1024;
-const CANCEL = ['Escape', 'Ctrl+C'];
-
-function edited(value: string, { name, text }: Typed): string {
-  if (name === 'Backspace') return value.replace(/.$/su, '');
-  if (name === 'Ctrl+W' || name === 'Alt+Backspace') return value.slice(0, value.trimEnd().lastIndexOf(' ') + 1);
-  return name === 'Ctrl+U' ? '' : (value + text).slice(0, MAX_FIELD);
-}
-
-function cycled<Item>(items: readonly Item[], current: Item, step: number): Item {
-  return items.at((items.indexOf(current) + step) % items.length) as Item;
-}
 
 export function dialogKey(session: Session, dialog: Dialog, key: Typed): void {
   const { store } = session;
-  if (dialog.type === 'launch') store.setState({ dialog: launchKey(session, dialog, key) });
-  else if (dialog.type === 'log') store.setState({ dialog: logKey(session, dialog, key) });
-  else if (key.name) {
-    store.setState({ dialog: undefined });
-    if (dialog.type === 'confirm' && key.name.toLowerCase() === 'y') dialog.proceed();
+  const next = dialogAfter(session, dialog, key);
+  // The key may have opened another dialog.
+  if (store.getState().dialog === dialog) store.setState({ dialog: next });
+}
+
+function dialogAfter(session: Session, dialog: Dialog, key: Typed): Dialog | undefined {
+  switch (dialog.type) {
+    case 'launch':
+      return launchKey(session, dialog, key);
+    case 'log':
+      return logKey(session, dialog, key);
+    case 'overview':
+      return overviewKey(session, dialog, key);
+    case 'projects':
+      return projectsKey(session, dialog, key);
+    default:
+      if (dialog.type === 'confirm' && key.name.toLowerCase() === 'y') dialog.proceed();
+      return key.name ? undefined : dialog;
   }
 }
 
@@ -65,24 +65,14 @@ function logKey({ store }: Session, log: Dialog & { type: 'log' }, key: Typed): 
     if (CANCEL.includes(key.name)) return { ...log, filter: { ...filter, text: '' }, typing: false };
     return filtered({ text: edited(filter.text, key) });
   }
-  if (CANCEL.includes(key.name) || key.name === 'q') return undefined;
+  if (closes(key)) return undefined;
   if (key.name === '/') return { ...log, typing: true };
   if (key.name === 'a')
     return filtered({ agent: cycled([undefined, ...status.agents.map(({ name }) => name)], filter.agent, 1) });
   if (key.name === 't')
     return filtered({ topic: cycled(Object.keys(LOG_TOPICS) as LogFilter['topic'][], filter.topic, 1) });
-  const page = logPageRows(size.rows);
-  const steps: Record<string, number> = {
-    ...{ Up: 1, k: 1, Down: -1, j: -1, PageUp: page, PageDown: -page },
-    ...{ Home: Infinity, g: Infinity, End: -Infinity, G: -Infinity },
-  };
-  const oldest = filterLog(events, filter).length - page;
-  return { ...log, offset: Math.max(0, Math.min(log.offset + (steps[key.name] ?? 0), oldest)) };
-}
-
-/** The screen's rows, less the bar, the footer and the log's own border. */
-export function logPageRows(screenRows: number): number {
-  return Math.max(1, screenRows - 4);
+  const { height } = pageRoom(size);
+  return { ...log, offset: clamp(log.offset - stepOf(key, height), filterLog(events, filter).length - height) };
 }
 
 const move = (x: number, y: number): BrowseAction => ({ type: 'move', x, y });

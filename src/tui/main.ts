@@ -1,17 +1,19 @@
 import './no-fetch.ts';
+import { basename } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { tuneEngine } from '../common/engine.ts';
 import { errorMessage, UsageError } from '../common/errors.ts';
 import { firstLine, plural } from '../common/text.ts';
 import type { JournalEvent } from '../protocol/events.ts';
 import type { Peer } from '../protocol/peer.ts';
+import { connectToProject, type RunningProject } from '../protocol/projects.ts';
 import { MAX_VIEW } from '../protocol/view.ts';
-import { type Session, tell } from './actions.ts';
 import { Keyboard } from './keyboard.ts';
 import { filterLog } from './log-filter.ts';
 import { OuterTerminal } from './outer-terminal.ts';
 import { Router } from './router.ts';
 import { Screen } from './screen.ts';
+import { type Session, tell } from './session.ts';
 import { createUiStore, MAX_EVENTS, type UiState, type UiStore, withStatus } from './store.ts';
 
 type Ending = 'detached' | 'stopped';
@@ -21,6 +23,8 @@ export interface TuiOptions {
   connect(): Promise<Peer>;
   /** Shown in the agent bar. */
   caption?: string;
+  /** As it was given to `--host`. */
+  host?: string;
 }
 
 const DETACHING_SIGNALS = ['SIGHUP', 'SIGINT', 'SIGTERM', 'SIGQUIT'] as const;
@@ -52,12 +56,16 @@ class Tui implements Session {
   private readonly router = new Router(this, this.terminal);
   private readonly screen: Screen;
   private readonly keyboard: Keyboard;
-  private readonly options: TuiOptions;
+  private connect: TuiOptions['connect'];
+  /** The project that the person has chosen, while the old one's connection closes. */
+  private chosen: Peer | undefined;
+  readonly host: string | undefined;
   readonly store: UiStore;
   peer: Peer;
 
   constructor(options: TuiOptions, store: UiStore, peer: Peer) {
-    this.options = options;
+    this.connect = options.connect;
+    this.host = options.host;
     this.store = store;
     this.peer = peer;
     this.screen = new Screen(this, this.terminal);
@@ -98,6 +106,21 @@ class Tui implements Session {
     }
   }
 
+  async switchTo(project: RunningProject): Promise<void> {
+    const peer = await connectToProject(project);
+    const status = await peer.call('status', null);
+    await this.keyboard.stop();
+    this.connect = () => connectToProject(project);
+    this.chosen = peer;
+    this.peer.close();
+    const focused = project.needsYou.find(({ agent }) => agent)?.agent ?? undefined;
+    this.store.setState((state) => ({
+      ...withStatus({ ...state, status, focused }, status),
+      caption: basename(project.root),
+      ...{ events: [], paneStates: new Map(), scrolling: undefined, size: terminalSize() },
+    }));
+  }
+
   private async giveBack(): Promise<void> {
     await this.keyboard.stop();
     this.terminal.leave();
@@ -119,7 +142,13 @@ class Tui implements Session {
       // A failure here is a lost connection, which the next line sees.
       await this.catchUp().catch(() => {});
       await this.peer.closed;
-      await this.reconnect();
+      if (this.chosen) {
+        [this.peer, this.chosen] = [this.chosen, undefined];
+        this.screen.forgetPanes();
+        // The keyboard sees the old connection close first.
+        await sleep(0);
+        this.keyboard.resume(this.peer);
+      } else await this.reconnect();
     }
   }
 
@@ -130,7 +159,7 @@ class Tui implements Session {
       this.store.setState({ offline });
       await sleep(wait, undefined, { signal: this.over.signal });
       try {
-        this.peer = await this.options.connect();
+        this.peer = await this.connect();
         break;
       } catch (error) {
         offline = errorMessage(error);

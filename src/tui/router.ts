@@ -3,13 +3,16 @@ import { isLight, type Palette } from '../common/palette.ts';
 import { formatBytes, plainText } from '../common/text.ts';
 import type { Action } from '../protocol/keys.ts';
 import { MAX_PASTE_BYTES, MOUSE, type MouseReport } from '../protocol/view.ts';
-import { focus, PERFORM, type Session, tell } from './actions.ts';
-import { dialogKey, scrollKey, type Typed } from './dialog-keys.ts';
+import { PERFORM } from './actions.ts';
+import { dialogKey, scrollKey } from './dialog-keys.ts';
+import type { Typed } from './editing.ts';
 import type { Input } from './input-decoder.ts';
 import { decodeUtf8, readKey } from './key-reader.ts';
 import { contains, layOut, type Tile } from './layout.ts';
 import type { OuterTerminal } from './outer-terminal.ts';
 import { barProps } from './props.ts';
+import { focus, type Session, tell } from './session.ts';
+import { isPage } from './store.ts';
 
 /** Decides where each input goes: to kickmux after the prefix or in a dialog, and otherwise untouched to the agent. */
 export class Router {
@@ -115,7 +118,7 @@ export class Router {
     const { button, x, y, released } = report;
     if (state.dialog) {
       const name = button & 1 ? 'Down' : 'Up';
-      if (button & MOUSE.wheel && state.dialog.type === 'log') for (const _ of [1, 2, 3]) this.type({ name, text: '' });
+      if (button & MOUSE.wheel && isPage(state.dialog)) for (const _ of [1, 2, 3]) this.type({ name, text: '' });
       return;
     }
     const { bar, tiles } = layOut(state);

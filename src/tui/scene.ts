@@ -4,19 +4,21 @@ import { ConfirmDialog, HelpDialog, LaunchDialog } from '../../components/dialog
 import { Footer } from '../../components/footer.tsx';
 import { CARET } from '../../components/line.tsx';
 import { logPage } from '../../components/log-view.ts';
+import { overviewPage } from '../../components/overview.ts';
+import { type Page, pageRoom } from '../../components/page.ts';
 import { paneNote, paneRemark, paneTitle } from '../../components/pane-edges.ts';
 import { logRows, nextRows, nudgeRows, tabRows } from '../../components/panels.ts';
 import { Placeholder, type PlaceholderProps } from '../../components/placeholder.tsx';
+import { projectsPage } from '../../components/projects.ts';
 import { DARK, LIGHT, NO_COLOUR, type Tone } from '../../components/theme.ts';
 import textWidth from '../common/text-width.ts';
 import type { Action } from '../protocol/keys.ts';
 import type { AgentStatus } from '../protocol/status.ts';
 import type { Layer, Scene } from './compositor.ts';
-import { logPageRows } from './dialog-keys.ts';
 import { type Layout, layOut, type Rect } from './layout.ts';
 import { Pictures } from './pictures.tsx';
 import { barProps } from './props.ts';
-import { focusedAgent, type UiState } from './store.ts';
+import { focusedAgent, isPage, type PageDialog, type UiState } from './store.ts';
 
 const DIALOG_COLS = { help: 76, launch: 68, confirm: 56 };
 const EMOJI = /\p{Extended_Pictographic}(?:[\ufe0f\p{Emoji_Modifier}]|\u200d\p{Extended_Pictographic})*|\p{RI}{1,2}/gu;
@@ -29,7 +31,7 @@ export class SceneBuilder {
     this.pictures.nextScene(process.env.NO_COLOR ? NO_COLOUR : state.light ? LIGHT : DARK);
     const layout = layOut(state);
     const { bindings, prefixed, scrolling, notice, offline, focused } = state;
-    const scene: Scene = { frame: [], panes: [], dialog: this.dialog(state), cursor: undefined };
+    const scene: Scene = { frame: [], panes: [], dialog: this.dialog(state, now), cursor: undefined };
     const add = (rect: Rect, lines: string[]): number => scene.frame.push(layer(rect, lines));
 
     const shared = layout.footer === layout.bar;
@@ -117,25 +119,37 @@ export class SceneBuilder {
     return [...lines, ...this.pictures.draw(Edge, { width, edge: 'bottom', tone: 'quiet' })];
   }
 
-  private dialog({ dialog, size, bindings, events }: UiState): Layer | undefined {
+  private dialog(state: UiState, now: number): Layer | undefined {
+    const { dialog, size, bindings } = state;
     if (!dialog) return undefined;
     const { pictures } = this;
-    const width = dialog.type === 'log' ? size.cols : Math.min(DIALOG_COLS[dialog.type], size.cols);
+    const width = isPage(dialog) ? size.cols : Math.min(DIALOG_COLS[dialog.type], size.cols);
     let lines: string[];
     if (dialog.type === 'help') lines = pictures.draw(HelpDialog, { width, bindings });
     else if (dialog.type === 'launch') lines = pictures.draw(LaunchDialog, { width, form: dialog });
     else if (dialog.type === 'confirm') lines = pictures.draw(ConfirmDialog, { width, ...dialog });
     else {
-      const height = logPageRows(size.rows);
-      const { title, position, rows, hints } = logPage(events, dialog, height);
+      const { title, position, rows, hints } = pageOf(state, dialog, now);
       lines = [
         ...pictures.draw(Edge, { width, edge: 'top', tone: 'accent', label: title, note: position }),
-        ...this.boxRows(width, 'accent', rows, height),
+        ...this.boxRows(width, 'accent', rows, pageRoom(size).height),
         ...pictures.draw(Edge, { width, edge: 'bottom', tone: 'accent', label: hints }),
       ];
     }
     const rows = Math.min(lines.length, size.rows);
     return layer({ left: (size.cols - width) >> 1, top: (size.rows - rows) >> 1, cols: width, rows }, lines);
+  }
+}
+
+function pageOf(state: UiState, dialog: PageDialog, now: number): Page {
+  const room = pageRoom(state.size);
+  switch (dialog.type) {
+    case 'log':
+      return logPage(state.events, dialog, room.height);
+    case 'overview':
+      return overviewPage(state, dialog, room, now);
+    case 'projects':
+      return projectsPage(dialog, state.status.server.root, room);
   }
 }
 

@@ -1,9 +1,9 @@
 import type { Frame, View } from '../protocol/view.ts';
-import type { Session } from './actions.ts';
 import { Compositor } from './compositor.ts';
 import { layOut } from './layout.ts';
 import { type OuterTerminal, PLAIN_MODES } from './outer-terminal.ts';
 import { SceneBuilder } from './scene.ts';
+import type { Session } from './session.ts';
 
 /** News from the server is drawn at most this often, which leaves the time to keys and panes. */
 const REDRAW_MS = 100;
@@ -11,7 +11,7 @@ const TICK_MS = 1000;
 
 /** Keeps the terminal, and the server's idea of what it shows, in step with the store. */
 export class Screen {
-  private readonly compositor: Compositor;
+  private compositor: Compositor;
   private readonly scenes = new SceneBuilder();
   private readonly unsubscribe: () => void;
   private sentView = '';
@@ -35,6 +35,12 @@ export class Screen {
   start(): void {
     this.sentView = '';
     this.update();
+  }
+
+  /** Another project may have panes of the same names. */
+  forgetPanes(): void {
+    this.compositor = new Compositor(this.terminal);
+    this.compositor.forget();
   }
 
   showFrame(frame: Frame): void {

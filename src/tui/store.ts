@@ -1,6 +1,7 @@
 import { createStore, type StoreApi } from 'zustand/vanilla';
 import type { JournalEvent } from '../protocol/events.ts';
 import { type Bindings, resolveBindings } from '../protocol/keys.ts';
+import type { ProjectList } from '../protocol/projects.ts';
 import type { AgentStatus, Status } from '../protocol/status.ts';
 import type { PaneState } from '../protocol/view.ts';
 import type { LogFilter } from './log-filter.ts';
@@ -17,12 +18,24 @@ export interface LaunchForm {
   sending: boolean;
 }
 
-export type Dialog =
+/** The dialogs that fit in a box in the middle of the screen. */
+type Box =
   | { type: 'help' }
   | { type: 'confirm'; question: string; detail: string; proceed(): void }
-  | ({ type: 'launch' } & LaunchForm)
+  | ({ type: 'launch' } & LaunchForm);
+
+/** The dialogs that cover the panes. `selected` is an item's id. */
+export type PageDialog =
   /** `offset` counts events up from the newest. */
-  | { type: 'log'; filter: LogFilter; offset: number; typing: boolean };
+  | { type: 'log'; filter: LogFilter; offset: number; typing: boolean }
+  | { type: 'overview'; selected: string | undefined; query: string | undefined }
+  | { type: 'projects'; selected: string | undefined; list: ProjectList | undefined };
+
+export type Dialog = Box | PageDialog;
+
+export function isPage(dialog: Dialog | undefined): dialog is PageDialog {
+  return dialog !== undefined && !['help', 'confirm', 'launch'].includes(dialog.type);
+}
 
 /** The keyboard moves through the focused pane's scrollback. */
 export interface Scrolling {

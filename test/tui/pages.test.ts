@@ -1,0 +1,50 @@
+import { expect, test } from 'vitest';
+import { standInProject } from '../support/agents.ts';
+import { openTerminal } from '../support/terminal.ts';
+
+const CAT = { command: 'cat', profile: 'generic' };
+const ASKS = { prompt: 'Deploy the site', rules: [{ when: 'Deploy', steps: [{ dialog: 'make deploy' }] }] };
+
+test('the overview puts first who needs you, and the finder goes to any agent', async () => {
+  const project = standInProject({ frontend: CAT, 'api-server': CAT, shipper: ASKS });
+  const terminal = openTerminal(project, [], { cols: 80, rows: 24 });
+  await terminal.sees('shipper ◆');
+  terminal.command('o');
+  await terminal.sees(/Overview · 1 needs you.*\n│ › shipper +◆ needs you.*\n.*make deploy[\s\S]*frontend/);
+  terminal.type('\r');
+  await terminal.sees('╭ shipper');
+  terminal.command('/zzz');
+  await terminal.sees('No agent matches');
+  terminal.type('\x15apsv\r');
+  await terminal.sees('╭ api-server');
+});
+
+test('`ls` lists every project with what needs you, and the screen switches between them', async () => {
+  const [here, there] = [standInProject({ main: CAT }), standInProject({ main: CAT, shipper: ASKS })];
+  there.env.KICKMUX_RUNTIME_DIR = here.base;
+  expect(await here.ok('ls')).toBe('nothing is running\n');
+  await Promise.all([here.up(), there.up()]);
+  await there.event('agent.attention');
+  expect((await here.ok('ls')).split('\n')).toEqual([
+    expect.stringMatching(`^${there.root}  2 agents`),
+    expect.stringMatching(/^ {2}needs you {2}shipper: .*make deploy/),
+    `${here.root}  1 agent`,
+    '',
+  ]);
+
+  const terminal = openTerminal(here);
+  await terminal.sees('╭ main');
+  terminal.type('typed here');
+  await terminal.sees('│typed here');
+  terminal.command('P');
+  await terminal.sees(/◆ shipper: [\s\S]*\(here\)/);
+  terminal.type('\r');
+  await terminal.sees('╭ shipper');
+  terminal.command('1');
+  terminal.type('typed there');
+  await terminal.sees('│typed there');
+  expect((await here.ok('capture', 'main')).trim()).toBe('typed here');
+  await here.down();
+  terminal.command('d');
+  await terminal.sees('Detached');
+});
