@@ -2,7 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { plural } from '../../common/text.ts';
 import type { Channels } from './channels.ts';
-import { ask, MODEL_MENU, permissionDialog } from './dialogs.ts';
+import { ask, askBesideHooks, MODEL_MENU, permissionDialog, type Question, questionDialog } from './dialogs.ts';
+import type { HookDecision } from './hooks.ts';
 import type { Quirks } from './options.ts';
 import type { Script, Step } from './script.ts';
 import { runShell } from './shell.ts';
@@ -10,6 +11,12 @@ import type { View } from './view.ts';
 
 const DEFAULT_ANSWER: Step[] = [{ say: 'OK' }];
 const LONGEST_TIMER = 2 ** 31 - 1;
+
+interface ToolCall {
+  tool_name: string;
+  tool_input: object;
+  tool_use_id: string;
+}
 
 interface Parts {
   view: View;
@@ -117,6 +124,7 @@ export class Agent {
       for (let round = 0; round < step.repeat && !signal.aborted; round++) await this.play(step.steps);
     } else if ('run' in step) await this.useTool(step.run, 'run');
     else if ('dialog' in step) await this.useTool(step.dialog, 'dialog');
+    else if ('question' in step) await this.askQuestion(step.question, step.choices);
     else if ('background' in step) await this.useTool(step.background, 'background');
     else if ('compact' in step) await channels.compact('auto');
     else process.exit(step.exit);
@@ -130,7 +138,7 @@ export class Agent {
     channels.conversation.addAssistant({ type: 'tool_use', id, name: 'Bash', input });
     const before = await channels.fire('PreToolUse', call);
     view.add('tool', command);
-    if (how === 'dialog' && !(await this.permitted(command, call))) return this.interrupt();
+    if (how === 'dialog' && !(await this.permitted(command, call))) return;
     const { stdout, stderr, code } = await (how === 'background'
       ? this.startBackground(command)
       : runShell(command, '', this.turn.signal));
@@ -144,14 +152,38 @@ export class Agent {
     if (before || after) await this.play(script.stepsFor(`${before}\n${after}`) ?? []);
   }
 
-  private async permitted(command: string, call: Record<string, unknown>): Promise<boolean> {
+  private async permitted(command: string, call: ToolCall): Promise<boolean> {
+    const answer = await this.askFor(call, permissionDialog(command), `approve Bash: ${command}`);
+    if (answer === 0 || (typeof answer !== 'number' && answer.behavior === 'allow')) return true;
+    if (typeof answer === 'number') this.interrupt();
+    else await this.hearResult(call, answer.message ?? '');
+    return false;
+  }
+
+  private async askQuestion(question: string, choices: string[]): Promise<void> {
+    const input = { questions: [{ question, options: choices.map((label) => ({ label })) }] };
+    const call = { tool_name: 'AskUserQuestion', tool_input: input, tool_use_id: `toolu_${randomUUID()}` };
+    const answer = await this.askFor(call, questionDialog(question, choices), question);
+    const words =
+      typeof answer === 'number' ? choices[answer] : (answer.message ?? answer.updatedInput?.answers?.[question]);
+    if (words === undefined) this.interrupt();
+    else await this.hearResult(call, words);
+  }
+
+  private async askFor(call: ToolCall, question: Question, report: string): Promise<number | HookDecision> {
     const { view, channels } = this.parts;
-    const choice = ask(view, channels, permissionDialog(command));
-    channels.report('blocked', `approve Bash: ${command}`);
-    await channels.fire('PermissionRequest', call);
-    const allowed = (await choice) === 0;
-    channels.report('working');
-    return allowed;
+    const answer = askBesideHooks(view, channels, question, call);
+    channels.report('blocked', report);
+    return answer.finally(() => channels.report('working'));
+  }
+
+  /** The turn goes on, with these words as the call's result. */
+  private async hearResult({ tool_use_id: id }: ToolCall, words: string): Promise<void> {
+    const { view, channels, script } = this.parts;
+    channels.conversation.addUser([{ type: 'tool_result', tool_use_id: id, content: words }]);
+    channels.conversation.log('hook', words);
+    view.add('output', words);
+    await this.play(script.stepsFor(words) ?? []);
   }
 
   private startBackground(command: string): { stdout: string; stderr: string; code: number } {

@@ -1,5 +1,5 @@
 import { CONTEXT_WINDOW, Conversation } from './conversation.ts';
-import { Hooks } from './hooks.ts';
+import { type HookDecision, Hooks } from './hooks.ts';
 import type { Options } from './options.ts';
 import type { View } from './view.ts';
 
@@ -50,6 +50,10 @@ export class Channels {
     });
     this.settled = recorded;
     return recorded;
+  }
+
+  decide(call: object, hangUp: AbortSignal): Promise<HookDecision | undefined> {
+    return this.hooks.decide({ ...this.identity(), ...call }, hangUp);
   }
 
   async clear(): Promise<void> {

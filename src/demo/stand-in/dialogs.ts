@@ -1,7 +1,8 @@
 import type { Channels } from './channels.ts';
+import type { HookDecision } from './hooks.ts';
 import type { Dialog, View } from './view.ts';
 
-type Question = Omit<Dialog, 'selected' | 'close'>;
+export type Question = Omit<Dialog, 'selected' | 'close'>;
 
 export const MODEL_MENU: Question = { border: '▔', lines: ['Select model', ''], choices: ['1. Script', '2. Upgrade'] };
 
@@ -16,6 +17,31 @@ export const UNSEEN_DIALOG: Question = { border: '~', lines: ['Our terms have ch
 
 export function permissionDialog(command: string): Question {
   return { border: '─', lines: ['Bash command', command, '', 'Do you want to proceed?'], choices: ['1. Yes', '2. No'] };
+}
+
+export function questionDialog(question: string, choices: string[]): Question {
+  return { border: '─', lines: ['Ask', question], choices: choices.map((choice, at) => `${at + 1}. ${choice}`) };
+}
+
+/** Shows a tool call's dialog while its hooks wait, as Claude Code does. The first answer wins. */
+export async function askBesideHooks(
+  view: View,
+  channels: Channels,
+  question: Question,
+  call: object,
+): Promise<number | HookDecision> {
+  const hangUp = new AbortController();
+  const choice = ask(view, channels, question);
+  const decided = channels.decide(call, hangUp.signal).then<number | HookDecision>((decision) => decision ?? choice);
+  const answer = await Promise.race([choice, decided]);
+  // Only Esc ends the hook.
+  if (answer === -1) hangUp.abort();
+  if (typeof answer !== 'number') {
+    view.dialog = undefined;
+    channels.conversation.log('choice', `${answer.behavior} by hook`);
+    view.draw();
+  }
+  return answer;
 }
 
 /** Shows the question in place of the composer. Resolves to the chosen index, or -1 after Esc. */

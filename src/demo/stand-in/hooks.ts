@@ -18,8 +18,15 @@ interface Settings {
   statusLine?: { command: string };
 }
 
+/** What a PermissionRequest hook may say in place of the person. */
+export interface HookDecision {
+  behavior: 'allow' | 'deny';
+  message?: string;
+  updatedInput?: { answers?: Record<string, string> };
+}
+
 interface Reply {
-  hookSpecificOutput?: { additionalContext?: string };
+  hookSpecificOutput?: { additionalContext?: string; decision?: HookDecision };
   decision?: string;
   reason?: string;
 }
@@ -34,17 +41,27 @@ export class Hooks {
 
   /** Runs an event's handlers, and returns what they want the model to read. */
   async fire(event: string, payload: object): Promise<string> {
+    return (await this.replies(event, payload))
+      .flatMap(
+        (reply) => (reply.decision === 'block' ? reply.reason : reply.hookSpecificOutput?.additionalContext) || [],
+      )
+      .join('\n');
+  }
+
+  /** Waits for the PermissionRequest hooks, until `hangUp`. */
+  async decide(payload: object, hangUp: AbortSignal): Promise<HookDecision | undefined> {
+    const replies = await this.replies('PermissionRequest', payload, hangUp);
+    return replies.map((reply) => reply.hookSpecificOutput?.decision).find(Boolean);
+  }
+
+  private async replies(event: string, payload: object, hangUp?: AbortSignal): Promise<Reply[]> {
     const body = JSON.stringify({ ...payload, hook_event_name: event });
     const handlers = (this.settings.hooks?.[event] ?? [])
       .flatMap((group) => group.hooks)
       // Claude Code sends SessionStart to no http hook.
       .filter(({ url }) => !(url && event === 'SessionStart'));
-    const outputs = await Promise.all(handlers.map((handler) => call(handler, body).catch(() => '')));
-    return parseJsonLines<Reply>(outputs.join('\n'))
-      .flatMap(
-        (reply) => (reply.decision === 'block' ? reply.reason : reply.hookSpecificOutput?.additionalContext) || [],
-      )
-      .join('\n');
+    const outputs = await Promise.all(handlers.map((handler) => call(handler, body, hangUp).catch(() => '')));
+    return parseJsonLines<Reply>(outputs.join('\n'));
   }
 
   async statusLine(payload: object): Promise<string> {
@@ -55,8 +72,9 @@ export class Hooks {
 async function call(
   { command = '', url, headers, allowedEnvVars, timeout = 60 }: Handler,
   body: string,
+  hangUp?: AbortSignal,
 ): Promise<string> {
-  const signal = AbortSignal.timeout(timeout * 1000);
+  const signal = AbortSignal.any([AbortSignal.timeout(timeout * 1000), ...(hangUp ? [hangUp] : [])]);
   if (!url) return (await runShell(command, body, signal)).stdout;
   const expand = (value: string): string =>
     value.replace(/\$\{?(\w+)\}?/g, (_, name) => (allowedEnvVars?.includes(name) && process.env[name]) || '');

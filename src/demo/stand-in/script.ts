@@ -7,6 +7,7 @@ export type Step =
   | { think: number }
   | { run: string }
   | { dialog: string }
+  | { question: string; choices: string[] }
   | { background: string }
   | { context: number }
   | { cost: number }
