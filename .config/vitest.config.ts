@@ -1,3 +1,5 @@
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
 
@@ -9,6 +11,8 @@ const project = (name: string, include: string[], exclude: string[] = []) => ({
 export default defineConfig({
   root: fileURLToPath(new URL('..', import.meta.url)),
   test: {
+    // For code that runs inside the test's own process. A scratch project has a home of its own.
+    env: { XDG_STATE_HOME: join(tmpdir(), `kickmux-test-state-${process.getuid?.()}`) },
     testTimeout: 90_000,
     hookTimeout: 90_000,
     // Real terminals and CLIs on a shared machine. The report marks a test that needed its second try.

@@ -26,6 +26,9 @@ async function askByFile(folder: string, content: RequestFile): Promise<AgentRep
   // The time comes first, so that requests left for a restarting server are taken in order.
   const base = join(folder, `${Date.now()}-${randomId()}`);
   try {
+    // A project that was moved must not appear again, empty, in its old place.
+    const root = process.env.KICKMUX_DIR;
+    if (root && !existsSync(root)) throw new Error(`${root} was moved or deleted`);
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     placeFile(`${base}.request`, JSON.stringify(content));
   } catch (error) {

@@ -1,5 +1,6 @@
 import {
   appendFileSync,
+  chmodSync,
   closeSync,
   constants,
   existsSync,
@@ -13,8 +14,9 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { UserError } from './errors.ts';
+import { errorCode, UserError } from './errors.ts';
 import { randomId } from './ids.ts';
+import { readBytes } from './text-file.ts';
 
 // `.kickmux/` is writable by sandboxed agents, so nothing here follows a link out of it.
 
@@ -27,16 +29,37 @@ export function exchangeFolder(root: string, ...parts: string[]): string {
   for (const part of [EXCHANGE, ...parts]) {
     folder = join(folder, part);
     const stats = lstatSync(folder, { throwIfNoEntry: false });
-    if (!stats) mkdirSync(folder, { recursive: true, mode: 0o700 });
+    if (!stats) makeFolder(folder);
     else if (!stats.isDirectory()) throw new UserError(`${folder}: must be a folder, not a file or a link`);
+    // A script may have made it first, with its own umask.
+    else if (part === EXCHANGE && stats.mode & 0o077 && stats.uid === process.getuid?.()) chmodSync(folder, 0o700);
   }
   const ignoreFile = join(root, EXCHANGE, '.gitignore');
   if (!existsSync(ignoreFile)) placeFile(ignoreFile, '*\n');
   return folder;
 }
 
+/** Never with its parents: a project that was moved must not appear again, empty, in its old place. */
+function makeFolder(folder: string): void {
+  try {
+    mkdirSync(folder, { mode: 0o700 });
+  } catch (error) {
+    if (errorCode(error) === 'ENOENT') throw new UserError(`${dirname(folder)}: was moved or deleted`);
+    if (errorCode(error) !== 'EEXIST') throw error;
+  }
+}
+
+/** A small file directly in `.kickmux/`, if it can be read. */
+export function readExchangeFile(root: string, name: string): string | undefined {
+  try {
+    return readBytes(join(root, EXCHANGE, name), { maxBytes: 1024, refuseLinks: true }).toString();
+  } catch {
+    return undefined;
+  }
+}
+
 /** Makes a whole file appear at once, replacing a link rather than writing through it. */
-export function placeFile(path: string, text: string): void {
+export function placeFile(path: string, text: string | Uint8Array): void {
   const draft = join(dirname(path), `.${basename(path)}.${randomId()}.tmp`);
   try {
     writeFileSync(draft, text, { flag: 'wx', mode: 0o600 });

@@ -2,7 +2,8 @@ import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { UsageError } from './errors.ts';
-import { EXCHANGE, WORKTREES } from './exchange.ts';
+import { EXCHANGE } from './exchange.ts';
+import { worktreeOwner } from './project-state.ts';
 
 export const CONFIG_NAMES: readonly string[] = ['kickmux.yaml', 'kickmux.yml'];
 
@@ -19,8 +20,8 @@ export function findProject(configOption?: string, from: string = process.cwd())
     if (!existsSync(configFile)) throw new UsageError(`${configFile}: no such config file`);
     return { root: realpathSync(dirname(configFile)), configFile };
   }
-  // An agent's worktree has a copy of the config, but belongs to the project around it.
-  const [outside = from] = from.split(`/${EXCHANGE}/${WORKTREES}/`);
+  // An agent's worktree has a copy of the config, but belongs to the project that made it.
+  const outside = worktreeOwner(from) ?? from;
   return projectAt(process.env.KICKMUX_DIR || nearestRoot(outside) || outside);
 }
 

@@ -1,9 +1,9 @@
-import { createHash } from 'node:crypto';
 import { lstatSync, mkdirSync, readFileSync } from 'node:fs';
-import { homedir, userInfo } from 'node:os';
-import { join } from 'node:path';
+import { userInfo } from 'node:os';
+import { basename, join } from 'node:path';
 import { UserError } from './errors.ts';
 import { isAlive } from './is-alive.ts';
+import { projectStateFolder } from './project-state.ts';
 
 /** macOS allows 104 bytes, with the final NUL. */
 const MAX_SOCKET_PATH_BYTES = 103;
@@ -20,13 +20,13 @@ export interface ServerPaths {
 
 /** Where the project's server lives, or one of its headless runs. */
 export function serverPaths(root: string, run?: string): ServerPaths {
-  const key = createHash('sha256').update(root).digest('hex').slice(0, 16);
+  const projectState = projectStateFolder(root);
+  const key = basename(projectState);
   const base = join(runtimeFolder(), run ? `${key}-${run}` : key);
   const socket = `${base}.sock`;
   if (Buffer.byteLength(socket) > MAX_SOCKET_PATH_BYTES) {
     throw new UserError(`${socket}: too long for a socket; set KICKMUX_RUNTIME_DIR to a shorter path`);
   }
-  const projectState = join(process.env.XDG_STATE_HOME || join(homedir(), '.local/state'), 'kickmux', key);
   return {
     socket,
     keeperFile: `${base}.pid`,

@@ -26,6 +26,7 @@ import { Clock } from './clock.ts';
 import { keepAwake } from './keep-awake.ts';
 import { serveClient } from './methods.ts';
 import { Notifier } from './notifier.ts';
+import { guardProject, openProject } from './project-guard.ts';
 import { type RequestWatch, requestFolderOf, watchRequests } from './request-folder.ts';
 import { closeAgent, endSurvivors, restoreAgent, resume, suspendAgent } from './roster.ts';
 import type { SavedServer, Services } from './services.ts';
@@ -62,6 +63,7 @@ export class Server {
     const listener = await listen(paths.socket, (socket) => accept(socket));
     if (!listener) return undefined;
     try {
+      openProject(options.root, options.run);
       const [hooks] = await Promise.all([HookEndpoint.start(), ...savedAgents(paths).map(endSurvivors)]);
       const server = new Server(options, paths, listener, hooks);
       if (options.fresh) server.open();
@@ -127,6 +129,7 @@ export class Server {
     };
     this.notifier = new Notifier(this.services);
     keepAwake(this.services);
+    guardProject(root, journal, (reason) => void this.stop(reason, { resumable: true }));
     this.services.save();
     journal.record('server.started', {
       reason: fresh ? undefined : 'after a crash',

@@ -4,6 +4,7 @@ import { EXCHANGE } from '../common/exchange.ts';
 import { parseJsonLines } from '../common/json-lines.ts';
 import { readBytes } from '../common/text-file.ts';
 import type { JournalEvent } from '../protocol/events.ts';
+import { restoreRecords } from './records.ts';
 
 export const JOURNAL_FILE_BYTES: number = 4 * 1024 * 1024;
 const FILE_NAME = /^\d{4}-\d\d-\d\d\.\d{3,}\.v1\.jsonl$/;
@@ -19,6 +20,7 @@ export function journalFolder(root: string): string {
 
 /** Oldest first. With `since`, only the files that can hold events from then on. */
 export function journalFiles(root: string, since: number = 0): string[] {
+  restoreRecords(root);
   const folder = journalFolder(root);
   if (!existsSync(folder)) return [];
   const firstDay = new Date(since).toISOString().slice(0, 10);

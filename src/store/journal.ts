@@ -1,9 +1,9 @@
 import { EventEmitter } from 'node:events';
-import { rmSync, statSync } from 'node:fs';
-import { join } from 'node:path';
-import { appendJsonLine, exchangeFolder } from '../common/exchange.ts';
+import { statSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import type { JournalEvent, Recorder } from '../protocol/events.ts';
-import { JOURNAL_FILE_BYTES, journalFileName, journalFiles, latestEvents } from './journal-reader.ts';
+import { JOURNAL_FILE_BYTES, journalFileName, journalFiles, journalFolder, latestEvents } from './journal-reader.ts';
+import { appendRecord, removeRecord } from './records.ts';
 import { Redactor } from './redact.ts';
 
 const KEPT_FILES = 120;
@@ -29,10 +29,9 @@ export class Journal extends EventEmitter<{ event: [JournalEvent] }> {
 
   readonly record: Recorder = (type, details = {}) => {
     const event: JournalEvent = { at: new Date().toISOString(), type, agent: details.agent, run: this.run };
-    for (const [key, value] of Object.entries(details))
-      event[key] = typeof value === 'string' ? this.redactor.redact(value) : value;
+    Object.assign(event, this.redactor.redactAll(details));
     try {
-      appendJsonLine(this.currentFile(event.at.slice(0, 10)), event);
+      appendRecord(this.root, 'journal', this.currentFile(event.at.slice(0, 10)), event);
     } catch {
       // A record is not worth stopping an agent for, and viewers still get the event.
     }
@@ -41,13 +40,12 @@ export class Journal extends EventEmitter<{ event: [JournalEvent] }> {
   };
 
   private currentFile(day: string): string {
-    const folder = exchangeFolder(this.root, 'journal');
     if (day !== this.day) [this.day, this.part] = [day, 0];
     for (; ; this.part++) {
-      const file = join(folder, journalFileName(day, this.part));
-      const size = statSync(file, { throwIfNoEntry: false })?.size;
+      const name = journalFileName(day, this.part);
+      const size = statSync(join(journalFolder(this.root), name), { throwIfNoEntry: false })?.size;
       if (size === undefined) this.prune();
-      if ((size ?? 0) < JOURNAL_FILE_BYTES) return file;
+      if ((size ?? 0) < JOURNAL_FILE_BYTES) return name;
     }
   }
 
@@ -55,7 +53,7 @@ export class Journal extends EventEmitter<{ event: [JournalEvent] }> {
     let bytes = 0;
     for (const [age, file] of journalFiles(this.root).reverse().entries()) {
       bytes += statSync(file).size;
-      if (age >= KEPT_FILES || bytes > KEPT_BYTES) rmSync(file, { force: true });
+      if (age >= KEPT_FILES || bytes > KEPT_BYTES) removeRecord(this.root, 'journal', basename(file));
     }
   }
 }

@@ -1,9 +1,10 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { errorMessage } from '../common/errors.ts';
-import { appendJsonLine, EXCHANGE, exchangeFolder } from '../common/exchange.ts';
+import { EXCHANGE } from '../common/exchange.ts';
 import { parseJsonLines } from '../common/json-lines.ts';
 import { readBytes } from '../common/text-file.ts';
+import { appendRecord, restoreRecords } from './records.ts';
 
 // One JSON Lines file for each agent session. Every row names its session, so files merge by copying under any name.
 
@@ -30,7 +31,7 @@ export function sessionFileName(session: string): string {
 export function appendLedger(root: string, session: string, entry: LedgerEntry): string | undefined {
   try {
     const row: LedgerRow = { v: VERSION, at: new Date().toISOString(), session, ...entry };
-    appendJsonLine(join(exchangeFolder(root, 'ledger'), `${sessionFileName(session)}.jsonl`), row);
+    appendRecord(root, 'ledger', `${sessionFileName(session)}.jsonl`, row);
     return undefined;
   } catch (error) {
     return errorMessage(error);
@@ -43,6 +44,7 @@ export function recordOutcome(root: string, session: string, outcome: Outcome): 
 
 /** All rows, oldest first. `skipped` hears of each file that is left out, wholly or in part. */
 export function readLedger(root: string, skipped: (reason: string) => void): LedgerRow[] {
+  restoreRecords(root);
   const folder = join(root, EXCHANGE, 'ledger');
   const names = existsSync(folder) ? readdirSync(folder).filter((name) => name.endsWith('.jsonl')) : [];
   // Keyed by content, because a file that was copied twice must count once.

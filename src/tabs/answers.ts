@@ -1,5 +1,6 @@
 import { join } from 'node:path';
-import { EXCHANGE, exchangeFolder, placeFile } from '../common/exchange.ts';
+import { EXCHANGE } from '../common/exchange.ts';
+import { placeRecord } from '../store/records.ts';
 import type { Question } from './store.ts';
 
 const ANSWERS = 'answers';
@@ -10,8 +11,5 @@ export function answerPath(root: string, { id }: Question): string {
 
 /** Returns the path of the file. */
 export function saveAnswer(root: string, question: Question, text: string): string {
-  exchangeFolder(root, ANSWERS);
-  const path = answerPath(root, question);
-  placeFile(path, text.endsWith('\n') ? text : `${text}\n`);
-  return path;
+  return placeRecord(root, ANSWERS, `${question.id}.md`, text.endsWith('\n') ? text : `${text}\n`);
 }

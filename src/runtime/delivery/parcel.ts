@@ -1,9 +1,10 @@
-import { lstatSync, readdirSync, rmSync } from 'node:fs';
+import { lstatSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ReplyLimits } from '../../clis/adapter.ts';
 import { DAY } from '../../common/duration.ts';
-import { exchangeFolder, placeFile } from '../../common/exchange.ts';
+import { exchangeFolder } from '../../common/exchange.ts';
 import { firstLine } from '../../common/text.ts';
+import { placeRecord, removeRecord } from '../../store/records.ts';
 import type { Message } from './outbox.ts';
 import { withMarker } from './wording.ts';
 
@@ -47,12 +48,11 @@ export function pack(candidates: Message[], capacity: Capacity, root: string): P
 
 function pointTo({ id, text }: Message, root: string, unsafe: RegExp | undefined): string {
   const folder = exchangeFolder(root, 'messages');
-  for (const old of readdirSync(folder).map((name) => join(folder, name))) {
-    const stats = lstatSync(old);
-    if (stats.isFile() && Date.now() - stats.mtimeMs > KEEP_FILES) rmSync(old);
+  for (const old of readdirSync(folder)) {
+    const stats = lstatSync(join(folder, old));
+    if (stats.isFile() && Date.now() - stats.mtimeMs > KEEP_FILES) removeRecord(root, 'messages', old);
   }
-  const file = join(folder, `${id}.md`);
-  placeFile(file, `${text}\n`);
+  const file = placeRecord(root, 'messages', `${id}.md`, `${text}\n`);
   const beginning = firstLine(unsafe ? (text.split(unsafe, 1)[0] ?? '') : text);
   const why = unsafe?.test(text) ? 'cannot be sent here unchanged' : 'is too long to send here';
   return `Read all of ${file} now and act on it. It is a message for you that ${why}. It begins: ${beginning}`;

@@ -1,0 +1,65 @@
+import { execFileSync } from 'node:child_process';
+import { chmodSync, cpSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { standInProject } from '../support/agents.ts';
+import { atEnd } from '../support/cleanup.ts';
+import { eventsFrom, journalOf } from '../support/journal.ts';
+
+const TABS = { config: { tabs: { helper: { command: 'echo 42' } } } };
+
+test('records come back after git clean, with a server and without one', async () => {
+  const steps = [{ run: 'kickmux ask "What is it?"' }];
+  const earlier = journalOf([eventsFrom(Date.now())(0, 'server.error', undefined, { reason: 'FROM BEFORE' })]);
+  const project = standInProject(
+    { main: { prompt: 'TASK', tabs: ['helper'], rules: [{ when: 'TASK', times: 1, steps }] } },
+    { ...TABS, files: earlier },
+  );
+  const git = (...words: string[]) => execFileSync('git', words, { cwd: project.root, env: project.env });
+  git('init', '-q');
+  git('add', '-A', ':!.kickmux');
+  chmodSync(project.path('.kickmux'), 0o755);
+  await project.up();
+  expect(statSync(project.path('.kickmux')).mode & 0o777).toBe(0o700);
+  await project.event('message.delivered', { kind: 'nudge' });
+  const answer = `.kickmux/answers/${readdirSync(project.path('.kickmux/answers'))[0]}`;
+
+  git('clean', '-xffdq');
+  await project.until('the answer', () => existsSync(project.path(answer)));
+  await project.ok('down');
+  git('clean', '-xffdq');
+  expect(await project.ok('log')).toMatch(/FROM BEFORE.*tab answered.*server stopped/s);
+  expect(project.read(answer)).toBe('42\n');
+
+  // What the person deletes stays deleted.
+  rmSync(project.path(answer));
+  await project.up();
+  await project.ok('down');
+  git('clean', '-xffdq');
+  await project.ok('log');
+  expect(existsSync(project.path(answer))).toBe(false);
+});
+
+test('a server whose project is moved stops and says why, and `up` goes on in the new place', async () => {
+  const project = standInProject({ main: { prompt: 'TASK' } });
+  const moved = { cwd: join(project.base, 'moved') };
+  const copy = { cwd: join(project.base, 'copy') };
+  await project.up();
+  await project.event('message.delivered');
+  cpSync(project.root, copy.cwd, { recursive: true });
+  expect((await project.kickmux(['status'], copy)).stderr).toContain('nothing is running');
+
+  renameSync(project.root, moved.cwd);
+  atEnd(() => mkdirSync(project.root, { recursive: true }));
+  atEnd(() => project.kickmux(['down'], moved));
+  await expect.poll(async () => (await project.kickmux(['status'], moved)).stderr).toContain('nothing is running');
+  expect(existsSync(project.root)).toBe(false);
+  expect((await project.kickmux(['log'], moved)).stdout).toMatch(/was moved or deleted.*server stopped/s);
+  expect((await project.kickmux(['up'], moved)).code).toBe(0);
+  const starts = (await project.kickmux(['log', '--json', '--type', 'agent.started'], moved)).stdout.trim().split('\n');
+  expect(starts.map((line) => JSON.parse(line).cwd)).toEqual([project.root, moved.cwd]);
+
+  // A new project in the old place is another project.
+  mkdirSync(project.root);
+  expect((await project.kickmux(['status'])).stderr).toContain('nothing is running');
+});
