@@ -7,6 +7,8 @@ export interface AgentBarProps {
   agents: { name: string; badge: Badge }[];
   focused: string | undefined;
   paused: boolean;
+  /** How many things wait in the inbox. */
+  waiting?: number;
   caption: string | undefined;
 }
 
@@ -23,8 +25,9 @@ type Entry = Pick<BarItem, 'agent' | 'spans'>;
 /** Room for the counts of the agents left out on both sides. */
 const OVERFLOW_WIDTH = 16;
 
-function notices({ width, paused, caption }: AgentBarProps): Span[] {
+function notices({ width, paused, waiting, caption }: AgentBarProps): Span[] {
   const spans: Span[] = [
+    ...(waiting ? [{ text: ` inbox ${waiting} `, tone: 'warning', inverse: true } as const] : []),
     ...(paused ? [{ text: ' ‖ paused ', tone: 'calm', inverse: true } as const] : []),
     ...(caption ? [{ text: ` ${caption} `, tone: 'calm' } as const] : []),
   ];

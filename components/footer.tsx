@@ -12,6 +12,7 @@ export type FooterProps = Pick<UiState, 'bindings' | 'prefixed' | 'scrolling' | 
 /** Hints are dropped from the middle when room is short: the last two always stay. */
 const MAIN_HINTS: [Action, string][] = [
   ['overview', 'overview'],
+  ['inbox', 'inbox'],
   ['kick', 'kick'],
   ['restart', 'restart'],
   ['refresh', 'refresh'],

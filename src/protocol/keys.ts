@@ -18,6 +18,8 @@ export const ACTIONS = {
   attention: { key: 'w', does: 'next that needs you' },
   overview: { key: 'o', does: 'overview of all agents' },
   find: { key: '/', does: 'find an agent' },
+  inbox: { key: 'm', does: 'inbox: read and answer' },
+  tasks: { key: 't', does: 'task board' },
   projects: { key: 'P', does: 'switch project' },
   grid: { key: 'g', does: 'grid or single pane' },
   zoom: { key: 'z', does: 'zoom' },

@@ -71,12 +71,12 @@ async function askStatus(socket: string): Promise<Status | undefined> {
   }
 }
 
-function summarise({ agents }: Status): Omit<RunningProject, 'root' | 'run' | 'socket'> {
+function summarise({ agents, inbox }: Status): Omit<RunningProject, 'root' | 'run' | 'socket'> {
   const costs = agents.flatMap(({ cost }) => cost ?? []);
   return {
     agents: agents.length,
     working: agents.filter(({ state }) => state === 'working').length,
     cost: costs.length > 0 ? costs.reduce((total, cost) => total + cost) : null,
-    needsYou: agents.flatMap(({ name, needsPerson }) => (needsPerson ? { agent: name, reason: needsPerson } : [])),
+    needsYou: inbox.map(({ agent, title }) => ({ agent, reason: title })),
   };
 }

@@ -3,6 +3,7 @@ import type { Params } from '../protocol/peer.ts';
 import { layOut } from './layout.ts';
 import { openOverview } from './pages/overview.ts';
 import { openProjects } from './pages/projects.ts';
+import { openTaskBoard } from './pages/task-board.ts';
 import { browse, confirm, failWith, focus, report, type Session, tell } from './session.ts';
 
 function force(session: Session, agent: string, what: Params<'force'>['what']): void {
@@ -80,6 +81,8 @@ export const PERFORM: Record<Action, (session: Session) => void> = {
   },
   overview: (session) => openOverview(session),
   find: (session) => openOverview(session, ''),
+  inbox: ({ store }) => store.setState({ dialog: { type: 'inbox', selected: undefined } }),
+  tasks: openTaskBoard,
   projects: openProjects,
   grid: ({ store }) =>
     store.setState(({ arrangement }) => ({ arrangement: arrangement === 'grid' ? 'single' : 'grid', zoomed: false })),

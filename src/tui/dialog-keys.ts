@@ -3,8 +3,10 @@ import { errorMessage } from '../common/errors.ts';
 import type { BrowseAction } from '../protocol/view.ts';
 import { CANCEL, clamp, closes, cycled, edited, stepOf, type Typed } from './editing.ts';
 import { filterLog, LOG_TOPICS, type LogFilter } from './log-filter.ts';
+import { inboxItemKey, inboxKey } from './pages/inbox.ts';
 import { overviewKey } from './pages/overview.ts';
 import { projectsKey } from './pages/projects.ts';
+import { taskBoardKey } from './pages/task-board.ts';
 import { browse, type Session } from './session.ts';
 import { type Dialog, LAUNCH_FIELDS, type Scrolling } from './store.ts';
 
@@ -23,6 +25,12 @@ function dialogAfter(session: Session, dialog: Dialog, key: Typed): Dialog | und
       return logKey(session, dialog, key);
     case 'overview':
       return overviewKey(session, dialog, key);
+    case 'inbox':
+      return inboxKey(session, dialog, key);
+    case 'inboxItem':
+      return inboxItemKey(session, dialog, key);
+    case 'tasks':
+      return taskBoardKey(session, dialog, key);
     case 'projects':
       return projectsKey(session, dialog, key);
     default:

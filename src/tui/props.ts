@@ -4,5 +4,5 @@ import type { UiState } from './store.ts';
 
 export function barProps({ size, status, focused, caption }: UiState): AgentBarProps {
   const agents = status.agents.map((agent) => ({ name: agent.name, badge: badgeOf(agent) }));
-  return { width: size.cols, agents, focused, paused: status.server.paused, caption };
+  return { width: size.cols, agents, focused, paused: status.server.paused, waiting: status.inbox.length, caption };
 }

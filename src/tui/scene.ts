@@ -2,6 +2,7 @@ import { AgentBar } from '../../components/agent-bar.tsx';
 import { BoxRow, Edge, type EdgeProps, type Row, Side } from '../../components/box.tsx';
 import { ConfirmDialog, HelpDialog, LaunchDialog } from '../../components/dialogs.tsx';
 import { Footer } from '../../components/footer.tsx';
+import { inboxItemPage, inboxPage } from '../../components/inbox.ts';
 import { CARET } from '../../components/line.tsx';
 import { logPage } from '../../components/log-view.ts';
 import { overviewPage } from '../../components/overview.ts';
@@ -10,6 +11,7 @@ import { paneNote, paneRemark, paneTitle } from '../../components/pane-edges.ts'
 import { logRows, nextRows, nudgeRows, tabRows } from '../../components/panels.ts';
 import { Placeholder, type PlaceholderProps } from '../../components/placeholder.tsx';
 import { projectsPage } from '../../components/projects.ts';
+import { taskBoardPage } from '../../components/task-board.ts';
 import { DARK, LIGHT, NO_COLOUR, type Tone } from '../../components/theme.ts';
 import textWidth from '../common/text-width.ts';
 import type { Action } from '../protocol/keys.ts';
@@ -43,10 +45,14 @@ export class SceneBuilder {
 
     if (!focused) {
       const detail = 'Agents in kickmux.yaml start with kickmux; `kickmux init` writes one.';
-      add(
-        layout.main,
-        this.placeholder(state, layout.main, 'new', { headline: 'No agents yet', detail, does: 'starts one' }),
-      );
+      const { backlog } = state.status;
+      const [action, texts] = backlog
+        ? ([
+            'tasks',
+            { headline: 'No task is under way', detail: backlog.hold ?? backlog.take ?? '', does: 'shows the tasks' },
+          ] as const)
+        : (['new', { headline: 'No agents yet', detail, does: 'starts one' }] as const);
+      add(layout.main, this.placeholder(state, layout.main, action, texts));
     }
     for (const { agent: name, box, rect } of layout.tiles) {
       const agent = state.status.agents.find((known) => known.name === name);
@@ -148,6 +154,12 @@ function pageOf(state: UiState, dialog: PageDialog, now: number): Page {
       return logPage(state.events, dialog, room.height);
     case 'overview':
       return overviewPage(state, dialog, room, now);
+    case 'inbox':
+      return inboxPage(state.status.inbox, dialog.selected, room, now);
+    case 'inboxItem':
+      return inboxItemPage(dialog, state.status.inbox, room, now);
+    case 'tasks':
+      return taskBoardPage(state.status.backlog, dialog.selected, room, now);
     case 'projects':
       return projectsPage(dialog, state.status.server.root, room);
   }

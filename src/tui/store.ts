@@ -1,5 +1,6 @@
 import { createStore, type StoreApi } from 'zustand/vanilla';
 import type { JournalEvent } from '../protocol/events.ts';
+import type { InboxItem } from '../protocol/inbox.ts';
 import { type Bindings, resolveBindings } from '../protocol/keys.ts';
 import type { ProjectList } from '../protocol/projects.ts';
 import type { AgentStatus, Status } from '../protocol/status.ts';
@@ -29,6 +30,10 @@ export type PageDialog =
   /** `offset` counts events up from the newest. */
   | { type: 'log'; filter: LogFilter; offset: number; typing: boolean }
   | { type: 'overview'; selected: string | undefined; query: string | undefined }
+  | { type: 'inbox'; selected: string | undefined }
+  /** `offset` counts lines down from the first. `reply` is set while one is typed. */
+  | { type: 'inboxItem'; item: InboxItem; offset: number; reply?: string }
+  | { type: 'tasks'; selected: string | undefined }
   | { type: 'projects'; selected: string | undefined; list: ProjectList | undefined };
 
 export type Dialog = Box | PageDialog;
