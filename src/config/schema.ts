@@ -167,6 +167,7 @@ export const configSchema = section({
     .record(z.string(), text, { error: 'must be a map of actions and keys' })
     .prefault({})
     .describe('Actions, and the keys that follow the prefix for them.'),
+  keepAwake: flag.prefault(true).describe('Keep the machine from sleeping while agents work.'),
   scrollback: count(0, 100_000).prefault(1000).describe('Lines kept for each pane.'),
 });
 

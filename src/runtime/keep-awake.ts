@@ -15,7 +15,8 @@ export function keepAwake(services: Services): void {
   let timer: NodeJS.Timeout | undefined;
   const review = (): void => {
     timer = undefined;
-    if (serverStatus(services).agents.some(hasWorkAhead)) hold ??= new Desktop().stayAwake();
+    if (services.saved.config.keepAwake !== false && serverStatus(services).agents.some(hasWorkAhead))
+      hold ??= new Desktop().stayAwake();
     else {
       hold?.[Symbol.dispose]();
       hold = undefined;

@@ -1,89 +1,20 @@
 // Plays the demo in a PTY, and saves one moment of it as a picture.
 // Usage: npm run screenshot [-- FILE.svg [light]]
 import { writeFileSync } from 'node:fs';
-import type { IBufferCell } from '@xterm/headless';
 import { cleanUp } from '../support/cleanup.ts';
+import { coloursOf, picture } from '../support/picture.ts';
 import { scratch } from '../support/scratch.ts';
 import { openTerminal } from '../support/terminal.ts';
 
 const [file = 'docs/screenshot.svg', light] = process.argv.slice(2);
+const theme = light ? 'light' : 'dark';
 const SIZE = { cols: 124, rows: 32 };
-const CELL = { width: 8.4, height: 17 };
-const MARGIN = 12;
-const [PAPER, INK] = light ? ['#ffffff', '#202428'] : ['#15181e', '#d5dae2'];
-const BASIC = ['#3b4048', '#ef7078', '#8fcb7c', '#e8c170', '#6aaef2', '#c98be0', '#5cc6d0', '#d5dae2'];
-/** Lines are drawn and not set in type, so that they join in any font. Each is a path in a cell of 2 by 2. */
-const LINES: Record<string, string> = {
-  '─': 'M0,1 2,1',
-  '⎿': 'M1,0 1,1.2 2,1.2',
-  '│': 'M1,0 1,2',
-  '├': 'M1,0 1,2M1,1 2,1',
-  '┤': 'M1,0 1,2M0,1 1,1',
-  '╭': 'M1,2 1,1.5Q1,1 2,1',
-  '╮': 'M1,2 1,1.5Q1,1 0,1',
-  '╰': 'M1,0 1,.5Q1,1 2,1',
-  '╯': 'M1,0 1,.5Q1,1 0,1',
-};
-
-function colourOf(cell: IBufferCell) {
-  const index = cell.getFgColor();
-  if (cell.isFgDefault()) return INK;
-  if (cell.isFgRGB()) return `#${index.toString(16).padStart(6, '0')}`;
-  if (index < 16) return BASIC[index % 8];
-  const steps = [36, 6, 1].map((unit) => Math.floor((index - 16) / unit) % 6);
-  return `rgb(${steps.map((step) => (index >= 232 ? 8 + 10 * (index - 232) : step && 55 + 40 * step))})`;
-}
-
-function picture({ xterm }: ReturnType<typeof openTerminal>) {
-  const blocks: string[] = [];
-  const paths = new Map<string, string>();
-  // Each word has its own place, so that a font of another width cannot shift a column.
-  const words: { left: number; end: number; style: string; text: string }[] = [];
-  const round = (value: number) => Number(value.toFixed(1));
-  for (let y = 0; y < SIZE.rows; y++) {
-    for (let x = 0; x < SIZE.cols; x++) {
-      const cell = xterm.buffer.active.getLine(y)?.getCell(x) as IBufferCell;
-      const [character, colour, opacity] = [cell.getChars().trim(), colourOf(cell), cell.isDim() ? 0.55 : 1];
-      const [left, top] = [round(x * CELL.width), y * CELL.height];
-      if (cell.isInverse())
-        blocks.push(`<rect x="${left}" y="${top}" width="9" height="${CELL.height}" fill="${colour}"/>`);
-      if (LINES[character]) {
-        const style = `stroke="${colour}" opacity="${opacity}"`;
-        const point = (_: string, across: string, down: string) =>
-          `${round(left + (Number(across) * CELL.width) / 2)},${round(top + (Number(down) * CELL.height) / 2)}`;
-        const placed = LINES[character].replace(/([\d.]+),([\d.]+)/g, point);
-        paths.set(style, (paths.get(style) ?? '') + placed);
-      } else if (character) {
-        const weight = cell.isBold() ? ' font-weight="bold"' : '';
-        const style = `y="${top + 13}" fill="${cell.isInverse() ? PAPER : colour}" opacity="${opacity}"${weight}`;
-        const last = words.at(-1);
-        if (last?.style === style && last.end === x) Object.assign(last, { end: x + 1, text: last.text + character });
-        else words.push({ left, end: x + 1, style, text: character });
-      }
-    }
-  }
-  const [width, height] = [round(SIZE.cols * CELL.width) + 2 * MARGIN, SIZE.rows * CELL.height + 2 * MARGIN];
-  return [
-    `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 ${width} ${height}" width="${width}" height="${height}">`,
-    '<title>The kickmux demo</title>',
-    `<rect width="100%" height="100%" rx="8" fill="${PAPER}"/>`,
-    `<g transform="translate(${MARGIN} ${MARGIN})" font-family="DejaVu Sans Mono,Menlo,Consolas,monospace" font-size="14">`,
-    ...blocks,
-    ...[...paths].map(([style, path]) => `<path fill="none" ${style} d="${path}"/>`),
-    ...words.map(
-      ({ left, style, text }) =>
-        `<text x="${left}" ${style}>${text.replace(/[&<]/g, (sign) => `&#${sign.charCodeAt(0)};`)}</text>`,
-    ),
-    '</g></svg>\n',
-  ].join('\n');
-}
 
 try {
-  const colours = { 11: PAPER.replace(/#(..)(..)(..)/, 'rgb:$1$1/$2$2/$3$3') };
-  const terminal = openTerminal(scratch(), ['demo'], { ...SIZE, colours });
+  const terminal = openTerminal(scratch(), ['demo'], { ...SIZE, colours: coloursOf(theme) });
   await terminal.sees('its answer will wake me');
   await terminal.sees(/busy +2s/);
-  writeFileSync(file, picture(terminal));
+  writeFileSync(file, picture(terminal.xterm, theme));
   terminal.command('d');
   await terminal.exited;
 } finally {
