@@ -47,6 +47,10 @@ dialogs:
     match: '^─{8,}\n((?s:.*)^ Do you want to .*)\n [❯ ] 1\. Yes(?:\n [❯ ] (?:\d\.|  ) .*|\n)*\n .*(?i:esc to cancel).*\s*\z'
     allow: "1"
     cut: '… \+\d+ lines'
+  - kind: question
+    match: '^─{8,}\n( +Ask\b(?s:.*))\n.*(?i:esc to cancel)\s*\z'
+  - kind: plan
+    match: '^ +Here is Claude.s plan:\n((?s:.*))^ +Would you like to proceed\?(?:\n {3}.*|\n)*(?i:esc to cancel)\s*\z'
 
 input:
   # A paste of 4 lines or 801 characters reaches the model wrapped as content that the user did not write.

@@ -2,6 +2,8 @@ import { parse as parseShell } from 'shell-quote';
 import type { DialogRequest } from '../../core/dialogs/dialog.ts';
 import { type DialogHooks, listInputs } from '../dialog-hooks.ts';
 
+const PATCHED_FILE = /(?<=^\*\*\* (?:Add|Update|Delete) File: ).*/gm;
+
 interface Payload {
   hook_event_name: string;
   tool_name: string;
@@ -22,7 +24,9 @@ export const codexDialogs: DialogHooks = {
   read(payload: unknown): DialogRequest | undefined {
     const { hook_event_name: event, tool_name: tool, tool_input: input } = payload as Payload;
     if (event !== 'PreToolUse') return undefined;
-    const text = input.command ?? [tool, ...listInputs(input)].join('\n');
+    const { command = [tool, ...listInputs(input)].join('\n') } = input;
+    const files = tool === 'apply_patch' ? command.match(PATCHED_FILE) : null;
+    const text = files ? `Edit ${files.join(', ')}\n${command}` : command;
     return { kind: 'permission', tool, text, rule: tool === 'Bash' ? prefixRule(text) : undefined };
   },
 };

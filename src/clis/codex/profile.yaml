@@ -27,10 +27,21 @@ signs:
 selfResumes: "Pursuing goal"
 
 dialogs:
+  # The diff stands above the dialog, and may be abridged.
+  - kind: permission
+    match: '\A(?s:.*\n)?(• (?:Added|Edited|Deleted) (?:.*\n)(?: .*\n|\n)* +Would you like to make the following edits(?s:.*))^[› ] 1\. Yes, proceed \(y\)(?:\n[› ] (?:\d\.|  ) .*|\n)*\n +Press enter to confirm or esc to cancel.*\s*\z'
+    allow: "y"
+    cut: "• (Added|Edited)"
+  - kind: permission
+    match: '\A((?s:.*)^ +Would you like to make the following edits(?s:.*))^[› ] 1\. Yes, proceed \(y\)(?:\n[› ] (?:\d\.|  ) .*|\n)*\n +Press enter to confirm or esc to cancel.*\s*\z'
+    allow: "y"
+    cut: "."
   - kind: permission
     match: '^( +Would you like to (?s:.*))^[› ] 1\. Yes, proceed \(y\)(?:\n[› ] (?:\d\.|  ) .*|\n)*\n +Press enter to confirm or esc to cancel.*\s*\z'
     allow: "y"
     cut: '\[… \d+ lines?\]'
+  - kind: question
+    match: '^( +Question \d+/\d+ (?s:.*))\n.*enter to submit .*esc to interrupt\s*\z'
 
 input:
   # It draws a composer before its start-up dialogs. Its first status report ends this wait.

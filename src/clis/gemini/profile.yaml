@@ -33,6 +33,13 @@ dialogs:
     match: '^│ \? ((?s:.*))^│ [● ] 1\. Allow once[^╭╰]*╰─+╯\s*\z'
     allow: "1"
     cut: 'lines? hidden|\d+ hidden'
+  # Taller than the screen.
+  - kind: permission
+    match: '\A((?:│.*\n)+)│ [● ] 1\. Allow once[^╭╰]*╰─+╯\s*\z'
+    allow: "1"
+    cut: "."
+  - kind: question
+    match: '^│ Answer Questions +│\n([^╭╰]*)^│ .*Esc to cancel[^╭╰]*╰─+╯\s*\z'
 
 input:
   # An Enter that comes right after a paste is taken as a line break.
