@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { UsageError } from '../src/common/errors.ts';
 import { Peer } from '../src/protocol/peer.ts';
-import { streamPair } from './support/viewing.ts';
+import { streamPair } from '../src/protocol/stream-pair.ts';
 
 function connected() {
   const [near, far] = streamPair();

@@ -1,7 +1,9 @@
 import { setFlagsFromString } from 'node:v8';
+import { ON_TESTED_NODE } from './tested-node.ts';
 
 /** Sets V8 up for a process that lives all night and mostly answers single keys. */
 export function tuneEngine(): void {
+  if (!ON_TESTED_NODE) return;
   // The young generation would grow to 32 MB under one flood of output, and stay so.
   setFlagsFromString('--semi-space-growth-factor=1');
   // With memory to spare, garbage would reach three times the live heap before it is collected.

@@ -18,9 +18,9 @@ export class PacedWriter {
     this.descriptor = descriptor;
   }
 
-  write(data: string | Buffer): void {
+  write(data: string | Buffer, maxPending: number = MAX_PENDING_BYTES): void {
     const bytes = typeof data === 'string' ? Buffer.from(data) : data;
-    if (bytes.length === 0 || this.pendingBytes + bytes.length > MAX_PENDING_BYTES) return;
+    if (bytes.length === 0 || this.pendingBytes + bytes.length > maxPending) return;
     this.queue.push(bytes);
     this.pendingBytes += bytes.length;
     if (!this.timer) this.flush();

@@ -1,10 +1,10 @@
 import { EventEmitter } from 'node:events';
-import { closeSync, constants, openSync, readSync } from 'node:fs';
-import { Socket } from 'node:net';
+import { closeSync, constants, openSync } from 'node:fs';
+import type { Socket } from 'node:net';
 import { type IPty, spawn } from 'node-pty';
-import { readDirectly } from '../common/direct-io.ts';
 import { VERSION } from '../package.ts';
 import type { Screen, Size } from '../protocol/screen.ts';
+import { OutputReader } from './output-reader.ts';
 import { PacedWriter } from './paced-writer.ts';
 import { Emulator } from './xterm/emulator.ts';
 
@@ -22,20 +22,19 @@ type UnixPty = IPty & { fd: number; ptsName: string; _socket: Socket };
 const OUTER_TERMINAL =
   /^(TMUX(_PANE)?|STY|WINDOW(ID)?|TERMCAP|COLUMNS|LINES|VTE_VERSION|WT_SESSION|LC_TERMINAL.*|(ZELLIJ|KITTY|WEZTERM|ITERM|KONSOLE)(_.*)?)$/;
 
-/** A PTY gives at most 4 KB for each read. One that gave this much is likely to have more. */
-const FULL_READ = 1024;
-/** How long one pane's output is read before keys and other panes get their turn. */
-const TURN_MS = 0.25;
-/** More than a PTY holds, and a bound for when a child of the program still writes. */
-const LAST_READS = 256;
-const readBuffer = Buffer.allocUnsafe(16 * 1024);
+/** Ctrl+Z: plain, under the kitty keyboard protocol, and with modifyOtherKeys. */
+const SUSPEND_KEY = /\x1a|\x1b\[(122(:\d*)*;5(:\d)?u|27;5;122~)/;
+/** A program may take a while to put its terminal in order before it goes to sleep. */
+const CONTINUE_AFTER_MS = [200, 1000, 4000];
+/** A program that asks and never reads gets no more answers than this. */
+const MAX_UNREAD_REPLIES = 256 * 1024;
 
 /** One program in a PTY, and the emulator that its output draws on. */
 export class Terminal extends EventEmitter<{ change: []; status: [report: string]; exit: [code: number] }> {
   readonly pid: number;
   readonly emulator: Emulator;
-  exited = false;
-  lastOutputAt: number = Date.now();
+  private exited = false;
+  private readonly reader: OutputReader;
   private readonly pty: UnixPty;
   private readonly writer: PacedWriter;
 
@@ -56,18 +55,13 @@ export class Terminal extends EventEmitter<{ change: []; status: [report: string
     this.writer = new PacedWriter(() => (this.open ? this.pty.fd : undefined));
 
     this.emulator = new Emulator(size, scrollback);
-    this.emulator.on('reply', (data) => this.write(data));
+    this.emulator.on('reply', (data) => this.writer.write(data, MAX_UNREAD_REPLIES));
     this.emulator.on('status', (report) => this.emit('status', report));
     this.emulator.on('change', () => this.emit('change'));
-    readDirectly(this.pty._socket, (chunk) => this.takeOutput(chunk));
-    // node-pty closes the PTY 200 ms after the program ends, whether or not a busy server has read it all.
-    this.pty._socket.destroy = (error) => {
-      for (let reads = 0; reads < LAST_READS && this.readMore(); reads++);
-      return Socket.prototype.destroy.call(this.pty._socket, error);
-    };
+    this.reader = new OutputReader(this.pty._socket, this.pty.fd, this.emulator);
     this.pty.onExit(({ exitCode, signal }) => {
       this.exited = true;
-      this.emit('exit', signal ? 128 + signal : exitCode);
+      this.reader.afterBacklog(() => this.emit('exit', signal ? 128 + signal : exitCode));
     });
   }
 
@@ -75,8 +69,19 @@ export class Terminal extends EventEmitter<{ change: []; status: [report: string
     return this.emulator.size;
   }
 
+  get lastOutputAt(): number {
+    return Date.now() - (performance.now() - this.reader.lastOutputAt);
+  }
+
   write(data: string | Buffer): void {
     this.writer.write(data);
+  }
+
+  /** Keys from the person. No shell stands behind a pane to say `fg`, so a program that they suspend is woken. */
+  type(data: string | Buffer): void {
+    this.write(data);
+    if (!SUSPEND_KEY.test(data.toString())) return;
+    for (const delay of CONTINUE_AFTER_MS) setTimeout(() => this.wake(), delay).unref();
   }
 
   screen(): Screen {
@@ -96,27 +101,17 @@ export class Terminal extends EventEmitter<{ change: []; status: [report: string
   /** Closes the PTY, which hangs up its program. No event follows. */
   dispose(): void {
     this.removeAllListeners();
-    Socket.prototype.destroy.call(this.pty._socket);
+    this.reader.close();
     this.emulator.dispose();
   }
 
-  private takeOutput(chunk: Buffer): void {
-    this.lastOutputAt = Date.now();
-    this.emulator.write(chunk);
-    if (chunk.length < FULL_READ) return;
-    for (const end = performance.now() + TURN_MS; performance.now() < end && this.readMore() >= FULL_READ; );
-  }
-
-  /** Reads without a trip through the event loop, and gives the number of bytes. */
-  private readMore(): number {
-    let length = 0;
+  /** Only the program's own group: the jobs of a shell in the pane are that shell's to continue. */
+  private wake(): void {
     try {
-      if (this.open) length = readSync(this.pty.fd, readBuffer, 0, readBuffer.length, null);
+      if (!this.exited) process.kill(-this.pid, 'SIGCONT');
     } catch {
-      // Nothing is waiting.
+      // It has just ended.
     }
-    if (length > 0) this.emulator.write(readBuffer.subarray(0, length));
-    return length;
   }
 
   private get open(): boolean {

@@ -4,11 +4,15 @@ import { readDirectly, writeDirectly } from '../common/direct-io.ts';
 import { EXIT, errorMessage, UserError } from '../common/errors.ts';
 import type { Methods, Notifications } from './methods.ts';
 
-export type Params<Name extends keyof Methods> = Parameters<Methods[Name]>[0];
-export type Result<Name extends keyof Methods> = ReturnType<Methods[Name]>;
-export type Handler<Name extends keyof Methods> = (params: Params<Name>) => Result<Name> | Promise<Result<Name>>;
+type ParamsOf<Method> = Method extends (params: infer Given) => unknown ? Given : never;
+type ResultOf<Method> = Method extends (params: never) => infer Returned ? Returned : never;
+type HandlerOf<Method> = (params: ParamsOf<Method>) => ResultOf<Method> | Promise<ResultOf<Method>>;
 
-interface Message {
+export type Params<Name extends keyof Methods> = ParamsOf<Methods[Name]>;
+export type Result<Name extends keyof Methods> = ResultOf<Methods[Name]>;
+export type Handler<Name extends keyof Methods> = HandlerOf<Methods[Name]>;
+
+export interface Message {
   id?: number;
   method?: string;
   params?: unknown;
@@ -24,8 +28,10 @@ const UNKNOWN_METHOD = -32601;
  * One end of the protocol: JSON-RPC, one message a line, over any duplex stream. An error's code is the command's exit
  * code. Messages are written and dispatched in the same tick, because every keystroke passes here four times.
  */
-export class Peer {
+export class Peer<Calls = Methods, Notices = Notifications> {
   readonly closed: Promise<void>;
+  /** Takes the calls and notifications that have no handler here. */
+  onUnhandled: ((message: Message) => void) | undefined;
   private readonly handlers = new Map<string, (params: never) => unknown>();
   private readonly listeners = new Map<string, (params: never) => void>();
   private readonly calls = new Map<number, (reply: Message) => void>();
@@ -48,7 +54,10 @@ export class Peer {
     });
   }
 
-  async call<Name extends keyof Methods>(method: Name, params: Params<Name>): Promise<Result<Name>> {
+  async call<Name extends keyof Calls & string>(
+    method: Name,
+    params: ParamsOf<Calls[Name]>,
+  ): Promise<ResultOf<Calls[Name]>> {
     const id = ++this.lastId;
     const reply = await new Promise<Message>((settle) => {
       if (this.send({ id, method, params })) this.calls.set(id, settle);
@@ -57,19 +66,19 @@ export class Peer {
     this.calls.delete(id);
     if (reply.error) throw new UserError(reply.error.message, Math.max(reply.error.code, EXIT.failure));
     if (!('result' in reply)) throw new UserError('lost the connection to the server');
-    return reply.result as Result<Name>;
+    return reply.result as ResultOf<Calls[Name]>;
   }
 
-  handle<Name extends keyof Methods>(method: Name, handler: Handler<Name>): void {
+  handle<Name extends keyof Calls & string>(method: Name, handler: HandlerOf<Calls[Name]>): void {
     this.handlers.set(method, handler);
   }
 
-  notify<Name extends keyof Notifications>(method: Name, params: Notifications[Name]): void {
+  notify<Name extends keyof Notices & string>(method: Name, params: Notices[Name]): void {
     this.send({ method, params });
   }
 
   /** Each notification has one listener; a later one replaces it. */
-  on<Name extends keyof Notifications>(method: Name, listener: (params: Notifications[Name]) => void): void {
+  on<Name extends keyof Notices & string>(method: Name, listener: (params: Notices[Name]) => void): void {
     this.listeners.set(method, listener);
   }
 
@@ -77,10 +86,20 @@ export class Peer {
     this.stream.destroy();
   }
 
-  private send(message: Message): boolean {
+  /** Closes once all that was sent has left. */
+  end(): void {
+    this.stream.end();
+  }
+
+  /** The other end has not read all that it was sent. */
+  get isBehind(): boolean {
+    return this.stream.writableNeedDrain;
+  }
+
+  send(message: Message): boolean {
     if (this.stream.writableLength > MAX_BUFFERED) this.close();
     if (!this.stream.writable) return false;
-    writeDirectly(this.stream, `{"jsonrpc":"2.0",${JSON.stringify(message).slice(1)}\n`);
+    writeDirectly(this.stream, `${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`);
     return true;
   }
 
@@ -105,6 +124,8 @@ export class Peer {
   private dispatch(message: Message): void {
     const { id, method, params } = message;
     if (method === undefined) this.calls.get(id ?? 0)?.(message);
+    else if (this.onUnhandled && !(id === undefined ? this.listeners : this.handlers).has(method))
+      this.onUnhandled(message);
     else if (id === undefined) this.listeners.get(method)?.(params as never);
     else void this.answer(id, method, params);
   }

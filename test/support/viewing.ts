@@ -1,29 +1,12 @@
-import { Duplex } from 'node:stream';
 import type { Terminal } from '../../src/host/terminal.ts';
 import { Panes } from '../../src/host/view/panes.ts';
 import { Emulator } from '../../src/host/xterm/emulator.ts';
 import { Peer } from '../../src/protocol/peer.ts';
 import type { Size } from '../../src/protocol/screen.ts';
+import { streamPair } from '../../src/protocol/stream-pair.ts';
 import type { Frame } from '../../src/protocol/view.ts';
 import { Compositor } from '../../src/tui/compositor.ts';
 import { bareEmulator, cellsOf, feed } from './terminal.ts';
-
-export function streamPair() {
-  const end = (other: () => Duplex): Duplex =>
-    new Duplex({
-      read() {},
-      write(chunk, _encoding, done) {
-        queueMicrotask(() => other().push(chunk));
-        done();
-      },
-      destroy(error, done) {
-        other().destroy();
-        done(error);
-      },
-    });
-  const pair: [Duplex, Duplex] = [end(() => pair[1]), end(() => pair[0])];
-  return pair;
-}
 
 /** Scrolls in new panes, which makes every earlier one pack its scrollback. */
 export function packOtherPanes() {

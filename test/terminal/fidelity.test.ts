@@ -1,3 +1,4 @@
+import { StringDecoder } from 'node:string_decoder';
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { bareEmulator, cellsOf, feed, linesOf } from '../support/terminal.ts';
@@ -63,10 +64,11 @@ describe('a pane', () => {
         if ('output' in next) {
           const bytes = Buffer.from(next.output.join(''));
           const cut = next.cut % (bytes.length + 1);
+          const decoder = new StringDecoder();
           for (const part of [bytes.subarray(0, cut), bytes.subarray(cut)]) {
             pane.emulator.write(part);
-            // xterm by itself throws on an erase that reaches the screen's last cell.
-            fc.pre(survives(() => feed(bare, part)));
+            // xterm by itself throws on an erase that reaches the screen's last cell, and loses some cut characters.
+            fc.pre(survives(() => feed(bare, decoder.write(part))));
           }
         } else if ('resize' in next) {
           bare.resize(next.resize.cols, next.resize.rows);

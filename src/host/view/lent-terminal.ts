@@ -1,13 +1,17 @@
-import { closeSync, constants, openSync, readFileSync, realpathSync, writeSync } from 'node:fs';
+import { closeSync, constants, openSync, readSync, realpathSync, writeSync } from 'node:fs';
 import { ReadStream } from 'node:tty';
-import { readDirectly } from '../../common/direct-io.ts';
+import { errorCode } from '../../common/errors.ts';
+import { ON_TESTED_NODE } from '../../common/tested-node.ts';
 import type { Peer } from '../../protocol/peer.ts';
 import { type Loan, type Shortcut, terminalIdentity } from '../../protocol/shortcut.ts';
 import { type Frame, MAY_OVERFLOW } from '../../protocol/view.ts';
+import { Lender } from './lender.ts';
 
 const SPACE = 32;
-/** How soon a viewer that has been stopped is noticed. Its shell then needs the keyboard. */
+/** How soon the terminal's modes are put back when the viewer has been stopped and no key is pressed. */
 const WATCH_MS = 200;
+const NO_ROOM = Buffer.alloc(0);
+const readBuffer = Buffer.allocUnsafe(4096);
 
 /** A local viewer's terminal, read and written by the server. See protocol/shortcut.ts. */
 export class LentTerminal {
@@ -17,6 +21,7 @@ export class LentTerminal {
   private readonly descriptor: number;
   private readonly stream: ReadStream;
   private readonly loan: Loan;
+  private readonly lender: Lender;
   private readonly peer: Peer;
   /** Gives false if the agent has no pane to type in. */
   private readonly type: (agent: string, bytes: string) => boolean;
@@ -26,17 +31,29 @@ export class LentTerminal {
     this.loan = loan;
     this.peer = peer;
     this.type = type;
+    if (!ON_TESTED_NODE) throw new Error('an untested Node');
     const path = realpathSync(`/proc/${loan.pid}/fd/0`);
     if (terminalIdentity(path) !== loan.identity) throw new Error('another terminal');
     const opened = openSync(path, constants.O_RDWR | constants.O_NOCTTY | constants.O_NONBLOCK);
-    this.stream = new ReadStream(opened);
+    this.lender = new Lender(loan.pid);
+    // A key that has been read cannot be put back for the shell, so the lender is looked at first. Node has no call
+    // that only waits for input, but a stream with no room to read into fails with ENOBUFS whenever there is some.
+    this.stream = new ReadStream(opened, { onread: { buffer: NO_ROOM, callback: () => true } });
+    this.stream.destroy = (error) => {
+      if (errorCode(error) !== 'ENOBUFS') return ReadStream.prototype.destroy.call(this.stream);
+      this.onInput();
+      return this.stream;
+    };
     // libuv opens a terminal again for itself.
     this.descriptor = (this.stream as unknown as { _handle: { fd: number } })._handle.fd;
     if (this.descriptor !== opened) closeSync(opened);
-    this.stream.on('error', () => {}).on('end', () => this.close());
-    this.stream.on('close', () => peer.notify('returned', null));
-    readDirectly(this.stream, (chunk) => this.take(chunk));
-    this.watch = setInterval(() => isRunning(loan.pid) || this.abandon(), WATCH_MS).unref();
+    this.watch = setInterval(() => this.lender.standing() === 'away' && this.abandon(), WATCH_MS).unref();
+    this.stream.on('close', () => {
+      clearInterval(this.watch);
+      this.lender.close();
+      peer.notify('returned', null);
+    });
+    this.stream.resume();
   }
 
   setShortcut(shortcut: Shortcut): void {
@@ -61,13 +78,27 @@ export class LentTerminal {
   }
 
   close(): void {
-    clearInterval(this.watch);
     this.stream.destroy();
   }
 
   /** Keys that the viewer has not yet acted on may change where the next ones go. */
   private get pane(): Shortcut['pane'] {
     return this.shortcut.seen === this.forwarded ? this.shortcut.pane : null;
+  }
+
+  private onInput(): void {
+    const standing = this.lender.standing();
+    if (standing === 'away') this.abandon();
+    // A signal that the viewer will handle is on its way. The input stays where it is until it has.
+    if (standing !== 'present') return;
+    let length = 0;
+    try {
+      length = readSync(this.descriptor, readBuffer, 0, readBuffer.length, null);
+    } catch (error) {
+      if (errorCode(error) === 'EAGAIN') return;
+    }
+    if (length > 0) this.take(readBuffer.subarray(0, length));
+    else this.close();
   }
 
   private take(chunk: Buffer): void {
@@ -84,13 +115,5 @@ export class LentTerminal {
     } catch {
       // The terminal is full or gone. The viewer paints the same row anyway.
     }
-  }
-}
-
-function isRunning(pid: number): boolean {
-  try {
-    return !/\) [TZ] /.test(readFileSync(`/proc/${pid}/stat`, 'latin1'));
-  } catch {
-    return false;
   }
 }

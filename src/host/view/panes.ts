@@ -1,6 +1,6 @@
 import { COLOUR_SPEC, type Palette } from '../../common/palette.ts';
 import type { Peer } from '../../protocol/peer.ts';
-import type { Size } from '../../protocol/screen.ts';
+import { type Size, WORKABLE_SIZE } from '../../protocol/screen.ts';
 import { MAX_VIEW, type View } from '../../protocol/view.ts';
 import type { Terminal } from '../terminal.ts';
 import { LentTerminal } from './lent-terminal.ts';
@@ -8,8 +8,6 @@ import { type Pane, Viewer } from './viewer.ts';
 import type { PaneInput, Viewport } from './viewport.ts';
 
 const UNWATCHED_SIZE: Size = { cols: 120, rows: 36 };
-/** A pane that nobody shows is kept large enough for its prompts and dialogs to be recognised. */
-const MIN_HIDDEN_SIZE: Size = { cols: 60, rows: 16 };
 /** Hidden panes follow a resize only once it has stopped. */
 const SETTLE_MS = 300;
 
@@ -123,7 +121,7 @@ export class Panes {
     this.palette = palette ?? this.palette;
     if (view) {
       const { cols, rows } = view.fullSize;
-      this.hiddenSize = { cols: Math.max(cols, MIN_HIDDEN_SIZE.cols), rows: Math.max(rows, MIN_HIDDEN_SIZE.rows) };
+      this.hiddenSize = { cols: Math.max(cols, WORKABLE_SIZE.cols), rows: Math.max(rows, WORKABLE_SIZE.rows) };
     }
     for (const viewer of this.viewers) viewer.arrange(this.panes);
     for (const [agent, pane] of this.panes) {

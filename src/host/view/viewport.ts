@@ -9,8 +9,8 @@ import {
 } from '../../protocol/view.ts';
 import type { Emulator } from '../xterm/emulator.ts';
 import { encodeRow } from '../xterm/encode-row.ts';
-import { Browser } from './browser.ts';
 import { encodeInput, encodeMouse } from './pane-input.ts';
+import { ScrollbackCursor } from './scrollback-cursor.ts';
 
 const WHEEL_LINES = 3;
 
@@ -34,7 +34,7 @@ export class Viewport {
   bell = false;
   private readonly sentRows: string[] = [];
   private sent = { version: -1, crop: 0, cursor: -1, state: '' };
-  private browser: Browser | undefined;
+  private browser: ScrollbackCursor | undefined;
   private pressed: MouseReport | undefined;
   private dragging = false;
   readonly view: PaneView;
@@ -153,12 +153,12 @@ export class Viewport {
     };
   }
 
-  private startBrowsing(): Browser {
-    this.browser ??= new Browser(this.emulator, this.view.rows, this.emulator.core.buffer.ybase + this.crop);
+  private startBrowsing(): ScrollbackCursor {
+    this.browser ??= new ScrollbackCursor(this.emulator, this.view.rows, this.emulator.core.buffer.ybase + this.crop);
     return this.browser;
   }
 
-  private returnToLiveAtBottom({ showsCursor, top, lowestTop }: Browser): void {
+  private returnToLiveAtBottom({ showsCursor, top, lowestTop }: ScrollbackCursor): void {
     if (!showsCursor && !this.dragging && top >= Math.min(lowestTop, this.emulator.core.buffer.ybase + this.crop))
       this.stopBrowsing();
   }

@@ -1,14 +1,14 @@
 import { EventEmitter } from 'node:events';
 import { createRequire } from 'node:module';
-import type { IBufferLine, Terminal as Xterm } from '@xterm/headless';
+import type { Terminal as Xterm } from '@xterm/headless';
 import { isLight, type Palette } from '../../common/palette.ts';
 import { WIDTHS } from '../../common/widths.ts';
-import type { Screen, Size, StyledRun } from '../../protocol/screen.ts';
+import { type Screen, type ScreenRow, type Size, screenOf } from '../../protocol/screen.ts';
 import { ExtraModes } from './extra-modes.ts';
 import { printQuickly } from './fast-print.ts';
 import { Links } from './links.ts';
 import { answerQueries, themeReport } from './queries.ts';
-import { rowText } from './row-text.ts';
+import { rowStyles, rowText } from './row-text.ts';
 import { Scrollback } from './scrollback.ts';
 import { coreOf, type XtermCore } from './xterm-core.ts';
 
@@ -19,7 +19,12 @@ const STATUS_CODE = 7501;
 const STATUS_SUPPORT = '?:states=idle,working,done,blocked,error:kinds=permission,question,auth';
 const MAX_CLIPBOARD_BASE64 = 1024 * 1024;
 const MAX_TITLE = 1024;
-const MAX_REPEAT = 65_535;
+/** Enough to fill the widest row. */
+const MAX_REPEAT = 1000;
+/** Bytes that are parsed between two looks at the clock: ordinary output, and output that has just been slow. */
+const SLICE = { ordinary: 512, slow: 32 };
+const SLOW_SLICE_MS = 0.5;
+const NO_BYTES = new Uint8Array(0);
 
 interface EmulatorEvents {
   change: [];
@@ -43,8 +48,9 @@ export class Emulator extends EventEmitter<EmulatorEvents> {
   rowVersions: number[];
   private palette: Palette = {};
   private title = '';
-  /** The visible rows as text, as of `version`. */
-  private read: { lines: string[]; version: number } = { lines: [], version: -1 };
+  /** xterm loses some characters, such as a dash, when they reach it in two parts. */
+  private cutCharacter: Uint8Array = NO_BYTES;
+  private slice = SLICE.ordinary;
 
   constructor(size: Size, scrollback: number) {
     super();
@@ -92,11 +98,29 @@ export class Emulator extends EventEmitter<EmulatorEvents> {
     return this.core.coreService.decPrivateModes.synchronizedOutput;
   }
 
-  /** Parses at once, so the PTY is never read faster than this and never has to be paused. */
   write(data: Uint8Array | string): void {
-    this.core._inputHandler.parse(data);
+    this.writeUntil(typeof data === 'string' ? Buffer.from(data) : data, Number.POSITIVE_INFINITY);
+  }
+
+  /** Gives how many bytes it parsed before the deadline. A few can cost as much as a whole screen. */
+  writeUntil(chunk: Uint8Array, deadline: number): number {
+    const held = this.cutCharacter.length;
+    const data = held > 0 ? Buffer.concat([this.cutCharacter, chunk]) : chunk;
+    const end = lastCharacterEnd(data, data.length);
+    let parsed = 0;
+    let now = performance.now();
+    do {
+      const [from, began] = [parsed, now];
+      parsed = from + this.slice < end ? lastCharacterEnd(data, from + this.slice) : end;
+      this.core._inputHandler.parse(parsed - from === data.length ? data : data.subarray(from, parsed));
+      now = performance.now();
+      if (now - began > SLOW_SLICE_MS) this.slice = SLICE.slow;
+      else if (now - began < SLOW_SLICE_MS / 2) this.slice = Math.min(this.slice * 2, SLICE.ordinary);
+    } while (parsed < end && now < deadline);
+    this.cutCharacter = parsed === end && end < data.length ? Buffer.from(data.subarray(end)) : NO_BYTES;
     this.emit('change');
     this.scrollback.noteOutput();
+    return parsed === end ? chunk.length : parsed - held;
   }
 
   resize({ cols, rows }: Size): void {
@@ -113,21 +137,27 @@ export class Emulator extends EventEmitter<EmulatorEvents> {
     if (themeChanged && this.extraModes.themeReports) this.emit('reply', themeReport(palette));
   }
 
-  screen(): Screen {
-    const { x, y, ybase, lines, _cols: cols } = this.core.buffer;
+  row(index: number): ScreenRow {
+    const { ybase, lines, _cols: cols } = this.core.buffer;
+    const line = lines.get(ybase + index);
+    return [rowText(line, cols), rowStyles(line, cols)];
+  }
+
+  beyondRows(): Omit<Screen, 'lines' | 'runs'> {
+    const { x, y } = this.core.buffer;
     const { isCursorHidden, decPrivateModes } = this.core.coreService;
-    const before = this.read;
-    const texts = this.rowVersions.map((version, row) =>
-      version > before.version ? rowText(lines.get(ybase + row), cols) : (before.lines[row] ?? ''),
-    );
-    this.read = { lines: texts, version: this.version };
     return {
-      lines: texts,
       cursor: { x, y, visible: !isCursorHidden },
       title: this.title,
       bracketedPaste: decPrivateModes.bracketedPasteMode,
-      runs: (row) => styledRuns(this.xterm.buffer.active.getLine(ybase + row), cols),
     };
+  }
+
+  screen(): Screen {
+    return screenOf(
+      this.rowVersions.map((_, index) => this.row(index)),
+      this.beyondRows(),
+    );
   }
 
   /** The screen as text, without the blank rows at its end. */
@@ -189,22 +219,12 @@ export class Emulator extends EventEmitter<EmulatorEvents> {
   }
 }
 
-function styledRuns(line: IBufferLine | undefined, cols: number): StyledRun[] {
-  const runs: StyledRun[] = [];
-  for (let x = 0; x < cols; x++) {
-    const cell = line?.getCell(x);
-    if (!cell?.getWidth()) continue;
-    const run: StyledRun = {
-      text: cell.getChars() || ' ',
-      dim: Boolean(cell.isDim()),
-      inverse: Boolean(cell.isInverse()),
-      rgb: cell.isFgRGB() ? cell.getFgColor() : undefined,
-      palette: cell.isFgPalette() ? cell.getFgColor() : undefined,
-    };
-    const last = runs.at(-1);
-    if (last?.dim === run.dim && last.inverse === run.inverse && last.rgb === run.rgb && last.palette === run.palette)
-      last.text += run.text;
-    else runs.push(run);
+/** `end`, or where the UTF-8 character starts that it would cut. */
+function lastCharacterEnd(bytes: Uint8Array, end: number): number {
+  for (let start = end - 1; start >= Math.max(0, end - 3); start--) {
+    const byte = bytes[start] as number;
+    if (byte < 0x80) break;
+    if (byte >= 0xc0) return end - start < (byte >= 0xf0 ? 4 : byte >= 0xe0 ? 3 : 2) ? start : end;
   }
-  return runs;
+  return end;
 }

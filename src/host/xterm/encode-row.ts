@@ -1,4 +1,5 @@
 import { hasDisputedWidth, isZeroWidth } from '../../common/widths.ts';
+import { MAX_CLUSTER } from './lines.ts';
 import type { Links } from './links.ts';
 import { BACKGROUND, CELL_WORDS, COLOUR, CONTENT, type CoreLine, FOREGROUND } from './xterm-core.ts';
 
@@ -10,7 +11,6 @@ export interface RowPlace {
 }
 
 const SPACE = 32;
-const MAX_CLUSTER = 32;
 const END_LINK = '\x1b]8;;\x1b\\';
 
 /** `base` is 30 for text, 40 for the background and 50 for the underline, which has no short form. */

@@ -8,6 +8,8 @@ const BLANK = 1 << CONTENT.widthShift;
 const STYLE_FOLLOWS = 254;
 const CONTENT_FOLLOWS = 255;
 const MAX_BYTES_PER_CELL = 13;
+/** The most UTF-16 units in one cell. Marks beyond them are dropped, as other terminals drop them. */
+export const MAX_CLUSTER: number = 32;
 const MAX_SPARE = 2048;
 const NO_CELLS = new Uint32Array(0);
 const NOTHING = Object.freeze({});
@@ -105,6 +107,7 @@ export function copyCellsFrom(this: CoreLine, source: CoreLine, from: number, to
 interface LineMethods {
   copyCellsFrom: typeof copyCellsFrom;
   constructor: new (cols: number) => CoreLine & LineMethods;
+  addCodepointToCell(this: CoreLine, index: number, codePoint: number, width: number): void;
   copyFrom(this: CoreLine, line: CoreLine): void;
   clone(this: CoreLine & LineMethods): CoreLine;
   fill(this: CoreLine, cell: { content: number; fg: number; bg: number }, respectProtect?: boolean): void;
@@ -112,12 +115,17 @@ interface LineMethods {
 
 let adapted = false;
 
-/** Makes all of xterm's lines take spare cells when they scroll in, and clear themselves with one copy. */
+/** Makes all of xterm's lines take spare cells when they scroll in, clear themselves with one copy, and bound a cell. */
 export function adaptLines(sample: CoreLine): void {
   if (adapted) return;
   adapted = true;
   const methods: LineMethods = Object.getPrototypeOf(sample);
-  const { copyFrom, fill } = methods;
+  const { addCodepointToCell, copyFrom, fill } = methods;
+  methods.addCodepointToCell = function (index, codePoint, width) {
+    const isCombined = (this._data[index * CELL_WORDS] as number) & CONTENT.combined;
+    if (!isCombined || (this._combined[index]?.length ?? 0) < MAX_CLUSTER)
+      addCodepointToCell.call(this, index, codePoint, width);
+  };
   methods.copyCellsFrom = copyCellsFrom;
   methods.copyFrom = function (line) {
     if (this.length !== line.length) {

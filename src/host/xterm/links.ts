@@ -9,8 +9,10 @@ export class Links implements LinkService {
   private readonly addresses = new Map<number, string>();
   private lastId = 0;
 
-  registerLink({ uri }: { uri: string }): number {
-    if (uri.length > MAX_ADDRESS) return 0;
+  registerLink(link: { uri: string }): number {
+    if (link.uri.length > MAX_ADDRESS) return 0;
+    // Copied, because it is a slice that would keep the whole sequence alive.
+    const uri = structuredClone(link.uri);
     const id = this.ids.get(uri) ?? ++this.lastId;
     this.ids.delete(uri);
     this.ids.set(uri, id);

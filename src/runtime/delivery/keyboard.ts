@@ -48,6 +48,6 @@ export class Keyboard {
   #send(data: string | Buffer): void {
     this.strokes++;
     this.lineIsOpen = !ENDS_LINE.test(data.toString());
-    this.terminal.write(data);
+    this.terminal.type(data);
   }
 }

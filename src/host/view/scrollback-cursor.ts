@@ -13,7 +13,7 @@ const compare = (one: Position, other: Position): number => one.line - other.lin
 const clamp = (value: number, max: number): number => Math.max(0, Math.min(Math.trunc(value) || 0, max));
 
 /** One viewer's place in a pane's scrollback, with its selection. It stays on the same text while output goes on. */
-export class Browser {
+export class ScrollbackCursor {
   readonly buffer: CoreBuffer;
   /** The first line shown. */
   top: number;
