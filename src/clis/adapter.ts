@@ -1,7 +1,8 @@
 import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { parse as parseJsonc } from 'jsonc-parser';
+import { EXCHANGE } from '../common/exchange.ts';
 import { readTextFile } from '../common/text-file.ts';
 import type { TranscriptRow } from './activity.ts';
 import type { DialogHooks } from './dialog-hooks.ts';
@@ -53,7 +54,7 @@ export interface Adapter {
   /** The budgets that its usage reports can serve. */
   reports: { cost?: boolean; tokens?: boolean };
   /** Returns the reader of one launch's hook payloads. Default: `readHook`. */
-  hookReader?(place: Place): (payload: unknown) => HookEvent;
+  hookReader?(place: Place & { args: string[] }): (payload: unknown) => HookEvent;
   /** The hook's reply that brings `text` to the model. Default: `contextReply`. */
   hookReply?(event: HookEvent, text: string): object;
   /** The reply to a `tool-call` hook that stops the call and gives the model `reason`. Without it, no lesson guards. */
@@ -68,6 +69,8 @@ export interface Adapter {
   findTranscript(id: string, place: Place): string | undefined;
   /** Whether it can be resumed. Default: it has a transcript. */
   hasConversation?(id: string, place: Place): boolean;
+  /** Those of `needles` that the model was given, for a CLI that keeps its conversations in no transcript. */
+  findHeard?(id: string, needles: string[], place: Place): string[];
   /** The transcripts of a conversation's subagents, whose tokens count too. */
   subagentTranscripts?(transcript: string): string[];
   /** For a CLI that picks its own ids: the conversations written to since a time. */
@@ -130,4 +133,23 @@ export function takeOption(args: string[], name: string): { rest: string[]; valu
 
 export function hasOption(args: string[], ...names: string[]): boolean {
   return args.some((word) => names.includes(word.split('=', 1)[0] ?? ''));
+}
+
+/** What the agent may do unasked, in the rule syntax that Claude Code and Qwen Code share. */
+export function allowRules({ handoffFile, root, cwd }: Invocation): string[] {
+  const literal = (path: string): string => `/${path.replace(/[\\*?[\]]/g, '\\$&')}`;
+  // Inside its own folder the CLI reads without asking.
+  const readable = cwd === root ? [] : ['messages', 'answers', 'handoff'];
+  return [
+    ...AGENT_COMMANDS.flatMap((command) => [`Bash(${command})`, `Bash(${command} *)`]),
+    `Edit(${literal(resolve(root, handoffFile))})`,
+    ...readable.map((folder) => `Read(${literal(join(root, EXCHANGE, folder))}/**)`),
+  ];
+}
+
+/** Hook calls carry the launch's token and must not leave the machine. */
+export function bypassProxy({ env }: Place): Record<string, string> {
+  if (!Object.keys(env).some((name) => /^(https?|all)_proxy$/i.test(name))) return {};
+  const direct = [env.no_proxy ?? env.NO_PROXY, '127.0.0.1'].filter(Boolean).join(',');
+  return direct.startsWith('*,') ? {} : { NO_PROXY: direct, no_proxy: direct };
 }

@@ -123,6 +123,7 @@ export class ConversationFeed extends EventEmitter<{
 
   /** Those of `needles` that a conversation holds. Undefined if it has no transcript. */
   findHeard(conversation: Conversation, needles: string[]): string[] | undefined {
+    if (this.adapter.findHeard) return this.adapter.findHeard(conversation.id, needles, this.place);
     const path = transcriptOf(conversation, this.adapter, this.place);
     return path === undefined ? undefined : new Transcript(path, this.#readRow).findHeard(needles);
   }

@@ -26,6 +26,8 @@ export interface HookEvent {
   totals: { context: number | undefined; cost: number | undefined } | undefined;
   /** For a CLI whose plugin tells what others write to a transcript. */
   rows?: TranscriptRow[];
+  /** The reply, where the payload alone decides it. */
+  reply?: object;
 }
 
 /** The reply with which most CLIs take text for the model. */

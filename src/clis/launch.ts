@@ -33,7 +33,7 @@ export interface LaunchPlan {
   command: string[];
   env: Record<string, string>;
   /** As the CLI sees it, with what its own command sets. */
-  place: Place;
+  place: Place & { args: string[] };
   /** Known before the start where kickmux chose or resumed it. */
   conversation: Conversation | undefined;
   resumed: boolean;
@@ -70,7 +70,7 @@ export function planLaunch(options: SessionOptions): LaunchPlan {
   return {
     command: command.withArgs(finalArgs, options.binDir),
     env: { ...options.env, ...hookEnv, ...wired.env },
-    place: { ...place, env: { ...place.env, ...wired.env } },
+    place: { ...place, args: given, env: { ...place.env, ...wired.env } },
     conversation,
     resumed,
   };

@@ -56,3 +56,13 @@ export function variableAmong({ env }: Place, ...names: string[]): string | unde
 export function upwards(folder: string): string[] {
   return dirname(folder) === folder ? [folder] : [folder, ...upwards(dirname(folder))];
 }
+
+/** What a `trustedFolders.json` says of a folder, or of the nearest one above it. */
+export function nearestTrustLevel(rules: Partial<Record<string, string>>, cwd: string): string | undefined {
+  const levels = new Map(
+    Object.entries(rules).map(([path, level]) => [level === 'TRUST_PARENT' ? dirname(path) : path, level]),
+  );
+  return upwards(cwd)
+    .map((folder) => levels.get(folder))
+    .find(Boolean);
+}

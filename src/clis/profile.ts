@@ -53,6 +53,8 @@ const profileFile = section({
     above: screenPattern.optional(),
     below: screenPattern.optional(),
     scrolled: screenPattern.optional(),
+    border: screenPattern.optional(),
+    labelRows: count(0, 10).default(0),
     cursor: flag.default(false),
     footerLines: count(0, 100).default(12),
     placeholder: screenPattern.optional(),
@@ -65,6 +67,11 @@ const profileFile = section({
     .refine((dialogs) => dialogs.length <= 20, 'takes at most 20 dialogs')
     .default([]),
   selfResumes: screenPattern.optional(),
+  readouts: section({
+    context: screenPattern.optional(),
+    cost: screenPattern.optional(),
+    conversation: screenPattern.optional(),
+  }).optional(),
   input: defaults({
     submit: text.default('\r'),
     delay: duration.optional(),
@@ -92,7 +99,7 @@ export function loadProfile(choice: string | undefined, command: string[], root:
   }
   const { value } = readYamlFile(file, profileFile);
   const { cost = false, tokens = false } = cliOf(value)?.adapter.reports ?? {};
-  return { ...value, reportsCost: cost, reportsTokens: tokens };
+  return { ...value, reportsCost: cost || value.readouts?.cost !== undefined, reportsTokens: tokens };
 }
 
 /** The command that prints the CLI's version, for a profile that names a tested one. */

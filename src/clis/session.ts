@@ -6,6 +6,7 @@ import type { Activity, Observation, ToolStep } from './activity.ts';
 import { type Adapter, type ReplyLimits, USUAL_REPLY } from './adapter.ts';
 import { ConversationFeed } from './conversation-feed.ts';
 import { type Look, Observer } from './detect/observer.ts';
+import { Readouts } from './detect/readouts.ts';
 import { contextReply, type HookEvent, readHook } from './hooks.ts';
 import { adapterOf, planLaunch, type SessionOptions } from './launch.ts';
 import type { Profile } from './profile.ts';
@@ -45,6 +46,7 @@ export class AgentSession extends EventEmitter<SessionEvents> {
   readonly #adapter: Adapter | undefined;
   readonly #readHook: (payload: unknown) => HookEvent;
   readonly #observer: Observer;
+  readonly #readouts: Readouts | undefined;
   readonly #unregister: () => void;
   readonly #transcriptTimer: NodeJS.Timeout;
   #lookTimer: NodeJS.Timeout | undefined;
@@ -65,6 +67,7 @@ export class AgentSession extends EventEmitter<SessionEvents> {
     this.feed = adapter && new ConversationFeed(adapter, place);
     this.feed?.on('activity', (activity) => this.emit('activity', activity));
     this.#observer = new Observer(this.profile, Date.now(), env.TZ);
+    this.#readouts = profile.readouts && new Readouts(profile);
     this.terminal = new Terminal({ command, cwd, env, size, scrollback });
     this.#unregister = options.hooks.register(options.launchId, (payload, dropped) =>
       this.#answerHook(payload, dropped),
@@ -142,6 +145,7 @@ export class AgentSession extends EventEmitter<SessionEvents> {
       return;
     }
     const look = this.look();
+    for (const activity of this.#readouts?.read(this.terminal.screen()) ?? []) this.emit('activity', activity);
     const { typed: _typed, scrolled: _scrolled, expiresAt, ...observation } = look;
     this.#unknownSince = look.state === 'unknown' ? (this.#unknownSince ?? now) : undefined;
     if (this.#unknownSince !== undefined && now < this.#unknownSince + UNKNOWN_AFTER) {
@@ -177,7 +181,8 @@ export class AgentSession extends EventEmitter<SessionEvents> {
       if (event.turn.beginning) this.#review();
       else this.#lookAt(Date.now() + LOOK_INTERVAL.other);
     }
-    if (refusal) return refusal;
+    const decided = refusal ?? event.reply;
+    if (decided) return decided;
     const held = this.holdHook?.(payload, dropped);
     if (held) return held;
     const text = event.carriesText ? this.midTurnText?.() : undefined;

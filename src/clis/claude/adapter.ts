@@ -2,13 +2,13 @@ import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { parse as parseJsonc } from 'jsonc-parser';
 import { UserError } from '../../common/errors.ts';
-import { EXCHANGE } from '../../common/exchange.ts';
 import { shellWord } from '../../common/text.ts';
 import type { Activity, TranscriptRow } from '../activity.ts';
 import {
   type Adapter,
-  AGENT_COMMANDS,
   addHooks,
+  allowRules,
+  bypassProxy,
   HOOK_COMMAND,
   HOOK_TIMEOUT_SECONDS,
   type HookTable,
@@ -93,17 +93,6 @@ function statusLine(launch: Invocation): object {
     ? `report=$(cat); printf %s "$report" | ${report} 2>&1 & printf '%s\\n' "$report" | eval ${shellWord(theirs.statusLine?.command ?? '')}`
     : report;
   return { ...theirs?.statusLine, type: 'command', command };
-}
-
-function allowRules({ handoffFile, root, cwd }: Invocation): string[] {
-  const literal = (path: string): string => `/${path.replace(/[\\*?[\]]/g, '\\$&')}`;
-  // Inside its own folder Claude Code reads without asking.
-  const readable = cwd === root ? [] : ['messages', 'answers', 'handoff'];
-  return [
-    ...AGENT_COMMANDS.flatMap((command) => [`Bash(${command})`, `Bash(${command} *)`]),
-    `Edit(${literal(resolve(root, handoffFile))})`,
-    ...readable.map((folder) => `Read(${literal(join(root, EXCHANGE, folder))}/**)`),
-  ];
 }
 
 function requestOf({ id, usage }: Row['message']): TranscriptRow['request'] {
@@ -194,10 +183,3 @@ export const adapter: Adapter = {
 
   rowReader: () => readRow,
 };
-
-/** Hook calls carry the launch's token and must not leave the machine. */
-function bypassProxy({ env }: Place): Record<string, string> {
-  if (!Object.keys(env).some((name) => /^(https?|all)_proxy$/i.test(name))) return {};
-  const direct = [env.no_proxy ?? env.NO_PROXY, '127.0.0.1'].filter(Boolean).join(',');
-  return direct.startsWith('*,') ? {} : { NO_PROXY: direct, no_proxy: direct };
-}

@@ -21,19 +21,36 @@ export function findBox(screen: Screen, shape: Shape): Composer | undefined {
   if (shape.cursor && !cursor.visible) return undefined;
   for (let row = shape.cursor ? cursor.y : lines.length - 1; row >= 0; row--) {
     const start = textStart(shape, lines[row] ?? '', lines[row - 1]);
-    if (start === undefined) continue;
+    if (start === undefined || matches(shape.border, lines[row - 1])) continue;
     const last = shape.cursor ? cursor.y : lastParagraph(lines, row, start);
     const end = lines.findIndex((line, at) => at > last && matches(shape.below ?? '^$', line));
     if (end < 0 && shape.below) return undefined;
     const bottom = end < 0 ? lines.length : end;
     if (lines.slice(bottom + 1).filter(Boolean).length > shape.footerLines) return undefined;
-    const text = [lines[row]?.slice(start), ...lines.slice(row + 1, bottom)].join('\n').trim();
+    const text = textIn(lines.slice(row, bottom), start, lines[bottom] ?? '', shape);
+    if (text === undefined) return undefined;
     const offered =
       matches(shape.placeholder, text) || (isSuggestion(screen, row, bottom, start) && !matches(shape.pasted, text));
     const scrolled = matches(shape.scrolled, lines[row - 1]);
     return { text: offered ? '' : text, scrolled, top: shape.above ? Math.max(0, row - 1) : row, bottom };
   }
   return undefined;
+}
+
+/** What the rows hold without their prompt, border and label. Undefined if the border is broken, so that it is no box. */
+function textIn(rows: string[], start: number, edge: string, { border, labelRows }: Shape): string | undefined {
+  const bordered = border !== undefined && matches(border, rows[0]);
+  if (bordered && !rows.every((row) => matches(border, row))) return undefined;
+  // A sidebar may stand to the right of a bordered box. Wide characters make a row shorter than the edge, never longer.
+  const width = bordered ? edge.search(/(?<=\S)( {2}|$)/) : -1;
+  const inner = (row: string, at: number): string =>
+    row.slice(at === 0 || bordered ? start : 0, width < 0 ? undefined : width);
+  return rows
+    .slice(0, rows.length - labelRows)
+    .map(inner)
+    .join('\n')
+    .replace(/\u200b/g, '')
+    .trim();
 }
 
 /** Where the text's last paragraph starts: a blank row is part of the text if indented rows follow it. */
@@ -49,7 +66,8 @@ function lastParagraph(lines: string[], first: number, indent: number): number {
 /** The column where the text starts, if this is the composer's first visible row. */
 function textStart(shape: Shape, line: string, lineAbove: string | undefined): number | undefined {
   if (lineAbove && matches(shape.scrolled, lineAbove)) return 0;
-  const prompt = line ? findMatch(shape.prompt, line) : undefined;
+  // A composer with no prompt sign starts with a blank row.
+  const prompt = line || shape.above ? findMatch(shape.prompt, line) : undefined;
   return prompt && (!shape.above || matches(shape.above, lineAbove)) ? prompt.end : undefined;
 }
 

@@ -109,7 +109,9 @@ function decide(
   if (dialog) return dialog;
   if (turn.beginning && !composer?.text) return { state: 'working', signal: 'hook', reason: 'a prompt went in' };
   // Where the CLI reports its own state, a working sign on the screen can only be a quotation or a stale frame.
-  const busy = AT_REST.includes(reported ?? '') ? undefined : sign('working');
+  // A failure alone does not say that the turn is over, since the CLI may be trying again at once.
+  const restsByReport = reports.main ? AT_REST.includes(reports.main.state) : reported && turn.scheduled;
+  const busy = restsByReport ? undefined : sign('working');
   if (reported === 'working') {
     const background: Reading | undefined = turn.background
       ? { state: 'waiting', signal: 'hook', reason: 'its background work is still running' }

@@ -1,11 +1,12 @@
 import { existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { parseEnv } from 'node:util';
 import { hasOption, homeOf, readSettings, takeOption } from '../adapter.ts';
 import {
   asksPermission,
   type Candidate,
   type Diagnosis,
+  nearestTrustLevel,
   ok,
   type Preflight,
   problem,
@@ -37,16 +38,14 @@ export const checks: Preflight = {
   },
 
   trust(candidate: Candidate): Diagnosis {
-    const rules = Object.entries(readSettings<Record<string, string>>(trustFile(candidate)));
-    const levels = new Map(rules.map(([path, level]) => [level === 'TRUST_PARENT' ? dirname(path) : path, level]));
-    const nearest = upwards(candidate.cwd).find((folder) => levels.has(folder));
+    const level = nearestTrustLevel(readSettings<Record<string, string>>(trustFile(candidate)), candidate.cwd);
     const waived =
       userSettings(candidate).security?.folderTrust?.enabled === false ||
       hasOption(candidate.args, '--skip-trust') ||
       candidate.env.GEMINI_CLI_TRUST_WORKSPACE === 'true';
-    if (!waived && nearest && levels.get(nearest) === 'DO_NOT_TRUST')
+    if (!waived && level === 'DO_NOT_TRUST')
       return problem('the folder is marked as untrusted', `run \`gemini\` in ${candidate.cwd}, and then /permissions`);
-    return trustDiagnosis(waived || nearest !== undefined, 'gemini', candidate.cwd);
+    return trustDiagnosis(waived || level !== undefined, 'gemini', candidate.cwd);
   },
 
   permissions(candidate: Candidate): Diagnosis {
