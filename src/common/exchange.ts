@@ -15,7 +15,6 @@ import {
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { errorCode, UserError } from './errors.ts';
-import { randomId } from './ids.ts';
 import { readBytes } from './text-file.ts';
 
 // `.kickmux/` is writable by sandboxed agents, so nothing here follows a link out of it.
@@ -60,7 +59,8 @@ export function readExchangeFile(root: string, name: string): string | undefined
 
 /** Makes a whole file appear at once, replacing a link rather than writing through it. */
 export function placeFile(path: string, text: string | Uint8Array): void {
-  const draft = join(dirname(path), `.${basename(path)}.${randomId()}.tmp`);
+  // The name need not be hard to guess, as `wx` opens nothing that is there, and loading crypto would slow every hook.
+  const draft = join(dirname(path), `.${basename(path)}.${process.pid}-${Math.random().toString(36).slice(2)}.tmp`);
   try {
     writeFileSync(draft, text, { flag: 'wx', mode: 0o600 });
     renameSync(draft, path);

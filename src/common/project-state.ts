@@ -1,4 +1,3 @@
-import { hash, randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
@@ -19,6 +18,9 @@ export interface Claim {
 
 /** A server keeps its state folder even after its project has gone from `root`. */
 const found = new Map<string, string>();
+
+/** Loaded at first use: most hooks need only `worktreeOwner`, and start for every tool call. */
+const crypto = (): typeof import('node:crypto') => process.getBuiltinModule('node:crypto');
 
 function statesFolder(): string {
   return join(process.env.XDG_STATE_HOME || join(homedir(), '.local/state'), 'kickmux');
@@ -57,7 +59,11 @@ export function readClaim(stateFolder: string): Claim | undefined {
 export function claimStateFolder(root: string): Claim {
   const folder = projectStateFolder(root);
   const earlier = readClaim(folder);
-  const claim = { root, identity: folderIdentity(root), token: earlier?.token ?? randomBytes(16).toString('hex') };
+  const claim = {
+    root,
+    identity: folderIdentity(root),
+    token: earlier?.token ?? crypto().randomBytes(16).toString('hex'),
+  };
   if (earlier?.root === root && earlier.identity === claim.identity) return earlier;
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   placeFile(join(folder, CLAIM_FILE), JSON.stringify(claim));
@@ -74,7 +80,13 @@ export function folderIdentity(folder: string): string | undefined {
 }
 
 function findStateFolder(states: string, root: string): string {
-  const named = (attempt: number): string => join(states, hash('sha256', root + '\0'.repeat(attempt)).slice(0, 16));
+  const named = (attempt: number): string =>
+    join(
+      states,
+      crypto()
+        .hash('sha256', root + '\0'.repeat(attempt))
+        .slice(0, 16),
+    );
   const identity = folderIdentity(root);
   const usual = readClaim(named(0));
   if (usual?.root === root && usual.identity === identity) return named(0);

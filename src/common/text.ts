@@ -9,6 +9,7 @@ export function plainText(text: string): string {
 
 /** The first line with any text, cut to `limit` characters. */
 export function firstLine(text: string, limit: number = 80): string {
+  if (text.length <= limit && /^[ -~]*$/.test(text)) return text.trim();
   const opening = plainText(text.trimStart().slice(0, limit * 8));
   const characters = [...(opening.split('\n', 1)[0] ?? '').replaceAll('\t', ' ').trim()];
   return characters.length > limit ? `${characters.slice(0, limit - 1).join('')}…` : characters.join('');

@@ -40,7 +40,22 @@ export async function gitBytes(cwd: string, words: string[], variables: NodeJS.P
   try {
     return (await promisify(execFile)('git', withoutDiffPrograms(words), options)).stdout;
   } catch (error) {
-    throw new UserError(`git ${verb}: ${errorMessage(error).trim().split('\n').at(-1)}`);
+    const failure = new UserError(`git ${verb}: ${errorMessage(error).trim().split('\n').at(-1)}`);
+    throw Object.assign(failure, { cause: error });
+  }
+}
+
+/** For a command whose failure is an answer, as a merge's conflict is. */
+export async function gitResult(
+  cwd: string,
+  ...words: string[]
+): Promise<{ code: number; stdout: string; stderr: string }> {
+  try {
+    return { code: 0, stdout: await git(cwd, ...words), stderr: '' };
+  } catch (error) {
+    const { code, stdout, stderr } = (error as Error).cause as { code: unknown; stdout: Buffer; stderr: Buffer };
+    if (typeof code !== 'number') throw error;
+    return { code, stdout: stdout.toString(), stderr: stderr.toString() };
   }
 }
 

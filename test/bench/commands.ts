@@ -2,9 +2,10 @@
 import { spawnSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { median } from 'simple-statistics';
+import { DAY } from '../../src/common/duration.ts';
 import { standInProject } from '../support/agents.ts';
 import { cleanUp } from '../support/cleanup.ts';
-import { eventsFrom, journalOf } from '../support/journal.ts';
+import { busyJournal } from '../support/journal.ts';
 import { simulateLedger } from '../support/lesson-simulation.ts';
 import { lesson, seeded } from '../support/lessons.ts';
 import { CLI } from '../support/scratch.ts';
@@ -12,7 +13,6 @@ import { longSkill } from '../support/skills.ts';
 import { header, row, timed } from './table.ts';
 
 const RUNS = 5;
-const MINUTES_A_DAY = 24 * 60;
 const USUAL = { lessons: 300, skills: 20, days: 3, sessions: 200 };
 const COMMANDS = [
   ...['--help', 'status', 'capture a', 'wait a --state idle,working', 'send a Hello', 'nudge a Hello', 'kick a'],
@@ -21,28 +21,10 @@ const COMMANDS = [
   ...['lesson effect', 'lesson backfill', 'completion --for -- kick a'],
 ];
 
-/** Four agents, each with a turn and a kick every two minutes: 14,400 events a day. */
-function journal(days: number) {
-  const event = eventsFrom(Date.now() - days * MINUTES_A_DAY * 60_000);
-  const turn = (minute: number, agent: string, id = `${agent}${minute}`) => [
-    event(minute, 'message.queued', agent, {
-      id,
-      kind: 'kick',
-      summary: 'Your turn ended but the task is not finished',
-    }),
-    event(minute, 'message.delivered', agent, { id, kind: 'kick', route: 'typed', evidence: 'transcript' }),
-    event(minute, 'agent.state', agent, { state: 'working', signal: 'hook', reason: 'a prompt went in' }),
-    event(minute, 'kick.judged', agent, { helped: true, reason: 'the work tree changed' }),
-    event(minute, 'agent.state', agent, { state: 'idle', signal: 'osc-7501', reason: 'at its prompt' }),
-  ];
-  const minutes = Array.from({ length: (days * MINUTES_A_DAY) / 2 }, (_, index) => 2 * index);
-  return journalOf(minutes.flatMap((minute) => [...'abcd'].flatMap((agent) => turn(minute, agent))));
-}
-
 async function measure(scale: number) {
   const random = seeded(scale);
   const words = (count: number) => Array.from({ length: count }, () => random().toString(36).slice(2, 7)).join(' ');
-  const files = journal(USUAL.days * scale);
+  const files = busyJournal(Date.now() - USUAL.days * scale * DAY, USUAL.days * scale);
   for (let n = 0; n < USUAL.lessons * scale; n++)
     files[`lessons/g${n % 10}/l${n}.md`] = lesson(
       `L${n}`,

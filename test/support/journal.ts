@@ -11,6 +11,24 @@ export function journalOf(events: JournalEvent[]) {
   return files;
 }
 
+/** Four agents, each with a turn and a kick every two minutes from `start`: 14,400 events a day. */
+export function busyJournal(start: number, days: number) {
+  const event = eventsFrom(start);
+  const turn = (minute: number, agent: string, id = `${agent}${minute}`) => [
+    event(minute, 'message.queued', agent, {
+      id,
+      kind: 'kick',
+      summary: 'Your turn ended but the task is not finished',
+    }),
+    event(minute, 'message.delivered', agent, { id, kind: 'kick', route: 'typed', evidence: 'transcript' }),
+    event(minute, 'agent.state', agent, { state: 'working', signal: 'hook', reason: 'a prompt went in' }),
+    event(minute, 'kick.judged', agent, { helped: true, reason: 'the work tree changed' }),
+    event(minute, 'agent.state', agent, { state: 'idle', signal: 'osc-7501', reason: 'at its prompt' }),
+  ];
+  const minutes = Array.from({ length: days * 12 * 60 }, (_, index) => 2 * index);
+  return journalOf(minutes.flatMap((minute) => [...'abcd'].flatMap((agent) => turn(minute, agent))));
+}
+
 /** Makes events at so many minutes after `start`. */
 export const eventsFrom =
   (start: string | number) =>
