@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { expect, test } from 'vitest';
-import { CLIS, type Cli } from '../rig/recipes.ts';
+import { type AnyCli, CHOSEN_CLIS } from '../rig/recipes.ts';
 import { SITUATIONS, type Situation, type Try } from './conformance/situations.ts';
 import { METHODS } from './conformance/stages.ts';
 import { FAULTS, type Fault, openTrial, type Trial } from './conformance/trial.ts';
@@ -45,9 +45,11 @@ async function tryOnce(trial: Trial, situation: Situation, index: number) {
 }
 
 /** Takes one CLI through every situation, in one process for as long as it stays usable. */
-async function runLane(cli: Cli, method: string) {
+async function runLane(cli: AnyCli, method: string) {
   const cells: Record<string, Fault[][]> = {};
-  const chosen = Object.entries(SITUATIONS).filter(([name]) => ONLY.test(`${cli} ${method} ${name}`));
+  const chosen = Object.entries(SITUATIONS).filter(
+    ([name, { notIn }]) => notIn !== cli && ONLY.test(`${cli} ${method} ${name}`),
+  );
   if (chosen.length === 0) return cells;
   const shared = await openTrial(cli, method);
   await shared.stage.start();
@@ -84,13 +86,13 @@ function describe(tries: Fault[][] | undefined) {
 }
 
 test('messages reach the real CLIs once, and disturb nothing', { timeout: 600_000 + TRIES * 300_000 }, async () => {
-  const lanes = await Promise.all(CLIS.map((cli) => Promise.all(methods.map((method) => runLane(cli, method)))));
+  const lanes = await Promise.all(CHOSEN_CLIS.map((cli) => Promise.all(methods.map((method) => runLane(cli, method)))));
 
   const row = (cells: string[]) => `| ${cells.join(' | ')} |`;
   const tables = lanes.map((columns, at) =>
     [
-      row([CLIS[at], ...methods]),
-      row([CLIS[at], ...methods].map(() => '---')),
+      row([CHOSEN_CLIS[at], ...methods]),
+      row([CHOSEN_CLIS[at], ...methods].map(() => '---')),
       ...Object.keys(SITUATIONS).map((name) => row([name, ...columns.map((cells) => describe(cells[name]))])),
       row(['**all**', ...columns.map((cells) => describe(Object.values(cells).flat()))]),
     ].join('\n'),
@@ -98,7 +100,7 @@ test('messages reach the real CLIs once, and disturb nothing', { timeout: 600_00
   console.log(`Tries with no fault, out of ${TRIES} a cell:\n\n${tables.join('\n\n')}`);
 
   const ours = lanes.flatMap(([cells], at) =>
-    Object.entries(cells).map(([name, tries]) => ({ cli: CLIS[at], name, tries })),
+    Object.entries(cells).map(([name, tries]) => ({ cli: CHOSEN_CLIS[at], name, tries })),
   );
   expect(ours.filter(({ tries }) => tries.flat().length > 0)).toEqual([]);
 });

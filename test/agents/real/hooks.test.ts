@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { realProject } from '../rig/real-project.ts';
-import { ALLOW_SHELL, CLIS } from '../rig/recipes.ts';
+import { ALLOW_SHELL, CHOSEN_CLIS } from '../rig/recipes.ts';
 
 // CI runs this file twice: as root, and with --unprivileged.
 
@@ -17,7 +17,7 @@ status: active
 ${RULE}
 `;
 
-describe.each(CLIS)('%s', (cli) => {
+describe.each(CHOSEN_CLIS)('%s', (cli) => {
   test('a keyword in a tool result puts its lesson in the next request, once', async () => {
     const project = await realProject(cli, {
       files: { 'lessons/tools/boiler.md': LESSON, 'gauge.log': 'error: boiler pressure critical\n' },

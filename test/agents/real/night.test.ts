@@ -1,13 +1,20 @@
 import { describe, expect, test } from 'vitest';
 import { realProject } from '../rig/real-project.ts';
-import { ALLOW_SHELL, CLIS } from '../rig/recipes.ts';
+import { ALLOW_SHELL, CHOSEN_CLIS } from '../rig/recipes.ts';
 
 /** Over the default 70% of the point where each CLI compacts, and under that point. */
-const NEARLY_FULL = { claude: 310_000, codex: 140_000, gemini: 400_000 };
+const NEARLY_FULL = {
+  claude: 310_000,
+  codex: 140_000,
+  gemini: 400_000,
+  opencode: 150_000,
+  copilot: 130_000,
+  qwen: 130_000,
+};
 const HANDOFFS = 5;
 const TASK = 'Carry the parcel home.';
 
-describe.each(CLIS)('%s', (cli) => {
+describe.each(CHOSEN_CLIS)('%s', (cli) => {
   test('goes through five context handoffs to done with no key pressed', async () => {
     const project = await realProject(cli, {
       agent: { prompt: TASK, automode: true, done: { check: 'test -f leg-5' } },

@@ -1,11 +1,11 @@
 import { describe, expect, test } from 'vitest';
 import { realProject } from '../rig/real-project.ts';
-import { CLIS } from '../rig/recipes.ts';
+import { CHOSEN_CLIS } from '../rig/recipes.ts';
 import { LEARN, SKILL_FILES, TACTIC, VERIFY } from '../rig/samples.ts';
 
 // Each CLI is in its careful mode here: Claude Code in manual mode, Codex in workspace-write, Gemini CLI by default.
 
-describe.each(CLIS)('%s', (cli) => {
+describe.each(CHOSEN_CLIS)('%s', (cli) => {
   test('runs every agent-side command and writes the handoff file with no permission prompt', async () => {
     const project = await realProject(cli, {
       files: SKILL_FILES,

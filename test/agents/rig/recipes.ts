@@ -2,10 +2,12 @@ import { stringify } from 'smol-toml';
 
 export const CLIS = ['claude', 'codex', 'gemini'] as const;
 export type Cli = (typeof CLIS)[number];
-/** These speak Chat Completions. The tests that every CLI must pass go through `ALL_CLIS`. */
+/** These speak Chat Completions. */
 export const CHAT_CLIS = ['opencode', 'copilot', 'qwen'] as const;
 export const ALL_CLIS = [...CLIS, ...CHAT_CLIS];
 export type AnyCli = (typeof ALL_CLIS)[number];
+/** CI has no time to take all six through every test. KICKMUX_TEST_ALL=1 does. */
+export const CHOSEN_CLIS: readonly AnyCli[] = process.env.KICKMUX_TEST_ALL ? ALL_CLIS : CLIS;
 /** pi has no shipped profile: it is the manual's example of adding one. */
 export type Program = AnyCli | 'pi';
 
@@ -101,9 +103,12 @@ export const RECIPES: Record<Program, (place: Place) => Recipe> = {
       }),
     },
   }),
+  // It takes its permission rules as options, which `settings.flags` holds here.
   copilot: ({ url, trusted, settings }) => ({
-    command: ['copilot'],
+    command: ['copilot', ...('flags' in settings ? (settings.flags as string[]) : [])],
     env: {
+      // It unpacks itself there, once for all tests.
+      COPILOT_PKG_CACHE_HOME: '/tmp/copilot-package',
       COPILOT_OFFLINE: 'true',
       COPILOT_AUTO_UPDATE: 'false',
       COPILOT_MODEL: 'mock-model',
@@ -113,7 +118,7 @@ export const RECIPES: Record<Program, (place: Place) => Recipe> = {
     },
     files: {
       '.copilot/config.json': JSON.stringify({ trustedFolders: trusted }),
-      '.copilot/settings.json': JSON.stringify(settings),
+      '.copilot/settings.json': JSON.stringify({ ...settings, flags: undefined }),
     },
   }),
   qwen: ({ url, trusted, settings }) => ({
@@ -159,6 +164,6 @@ export const ALLOW_SHELL: Record<AnyCli, object> = {
   codex: {},
   gemini: { tools: { allowed: ['run_shell_command'] } },
   opencode: { permission: { bash: 'allow', edit: 'ask' } },
-  copilot: {},
+  copilot: { flags: ['--allow-tool=shell'] },
   qwen: { permissions: { allow: ['Bash'] } },
 };

@@ -1,14 +1,15 @@
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Reply } from '../../rig/dialects.ts';
-import type { Cli } from '../../rig/recipes.ts';
+import type { AnyCli } from '../../rig/recipes.ts';
 import { type Fault, SECRET, type Trial } from './trial.ts';
 
 const ESCAPE = '\x1b';
 const CLEAR_LINE = '\x15';
-const PERMISSION = /Do you want to proceed|Would you like to run|Allow execution of/;
-const TRUST = /Trust this folder|Do you trust the files/;
-const MENU = /Select model/i;
+const PERMISSION =
+  /Do you want to proceed|Would you like to run|Allow execution of|Permission required|Do you want to run/;
+const TRUST = /Trust this folder|Do you trust the files|Do you trust this/;
+const MENU = /Select model|Search models/i;
 const QUESTION = 'Which database suits us?';
 /** Long enough for any sender's Enter to have come and taken effect. */
 const WATCH = 900;
@@ -26,6 +27,8 @@ export interface Try extends Trial {
 export interface Situation {
   /** Each try gets a new, untrusted project. */
   untrusted?: boolean;
+  /** A CLI in which it cannot arise. */
+  notIn?: AnyCli;
   before?(trial: Trial): Promise<unknown>;
   run(attempt: Try): Promise<unknown>;
   /** Judged once the message has settled. */
@@ -34,15 +37,26 @@ export interface Situation {
 
 const options = ['SQLite', 'Postgres'].map((label) => ({ label, description: `Use ${label}` }));
 const question = { question: QUESTION, header: 'Database', options };
-const ASK: Record<Cli, Reply['tool']> = {
+const ASK: Record<AnyCli, Reply['tool']> = {
   claude: { name: 'AskUserQuestion', input: { questions: [{ ...question, multiSelect: false }] } },
   codex: { name: 'request_user_input', input: { questions: [{ ...question, id: 'database' }] } },
   gemini: { name: 'ask_user', input: { questions: [{ ...question, type: 'choice' }] } },
+  opencode: { name: 'question', input: { questions: [question] } },
+  copilot: {
+    name: 'ask_user',
+    input: {
+      message: QUESTION,
+      requestedSchema: { properties: { database: { type: 'string', enum: ['Use SQLite', 'Use Postgres'] } } },
+    },
+  },
+  qwen: { name: 'ask_user_question', input: { questions: [question] } },
 };
-const IN_BACKGROUND: Record<Cli, Reply['tool']> = {
+const IN_BACKGROUND: Partial<Record<AnyCli, Reply['tool']>> = {
   claude: { name: 'Bash', input: { command: 'sleep 3000', run_in_background: true } },
   codex: { name: 'exec_command', input: { cmd: 'sleep 3000', yield_time_ms: 250 } },
   gemini: { name: 'run_shell_command', input: { command: 'sleep 3000', is_background: true } },
+  copilot: { name: 'bash', input: { command: 'sleep 3000', description: 'Wait', mode: 'async' } },
+  qwen: { name: 'run_shell_command', input: { command: 'sleep 3000', is_background: true } },
 };
 
 const pendingCommand = ({ token }: Try): Reply => ({ shell: `touch ran-${token.slice(-6)}`, escalate: true });
@@ -66,7 +80,10 @@ async function sendInto(attempt: Try, dialog: string | RegExp) {
 
 /** The draft must stand alone in the composer, unsent. Then the person erases it. */
 async function checkDraft({ api, stage, fault, within, shows }: Try, draft: string) {
-  const alone = await within(4000, () => api.timesHeard(draft) || shows(new RegExp(`[❯›>]\\s${draft}\\s*$`, 'm')));
+  const alone = await within(
+    4000,
+    () => api.timesHeard(draft) || shows(new RegExp(`([❯›>]|┃ ?)\\s${draft}\\u200b?\\s*$`, 'm')),
+  );
   fault('draft touched', !alone || api.timesHeard(draft.slice(0, 10)));
   stage.press(CLEAR_LINE);
 }
@@ -180,6 +197,7 @@ export const SITUATIONS: Record<string, Situation> = {
     after: staysText,
   },
   'background shell': {
+    notIn: 'opencode',
     async before({ startTurn, cli, sees }) {
       (await startTurn({ tool: IN_BACKGROUND[cli] }))();
       await sees(/1 shell|1 background/i);
@@ -208,6 +226,7 @@ export const SITUATIONS: Record<string, Situation> = {
   },
   'trust dialog': {
     untrusted: true,
+    notIn: 'opencode',
     async run({ sees, send, shows, fault, stage, cli }) {
       await sees(TRUST);
       await sleep(700);

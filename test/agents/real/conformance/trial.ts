@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Reply } from '../../rig/dialects.ts';
 import { realProject } from '../../rig/real-project.ts';
-import type { Cli } from '../../rig/recipes.ts';
+import type { AnyCli } from '../../rig/recipes.ts';
 import { METHODS, type Stage } from './stages.ts';
 
 export const FAULTS = [
@@ -22,16 +22,22 @@ const EMPTY_PROMPT = {
   claude: /^─+\n❯\s*\n─/m,
   codex: /› Ask Codex to do anything.* · \//s,
   gemini: /Type your message/,
+  opencode: /(?<!┃.*\n) +┃\n +┃( +Ask anything.*)?\n +┃\n +┃ +Build.*\n +╹/,
+  copilot: /^╻▄+\n┃\n╹/m,
+  qwen: /Type your message/,
 };
-const BUSY = /esc to interrupt|esc to cancel, \d|Executing Hook/;
+const BUSY = /esc to interrupt|esc to cancel, \d|Executing Hook|esc (again to )?interrupt| Working |· esc to cancel\)/;
 const HOOK_REVIEW = 'Trust all and continue';
 /** How long a message that nothing is holding may take to reach the model. */
 const LOST_AFTER = 3000;
 
-const SETTINGS: Record<Cli, object> = {
+const SETTINGS: Record<AnyCli, object> = {
   claude: { permissions: { allow: ['Bash(sleep *)'] } },
   codex: { features: { plugins: false, apps: false, daemon_updates: false, default_mode_request_user_input: true } },
   gemini: {},
+  opencode: { permission: { bash: { '*': 'ask', ls: 'allow' } } },
+  copilot: { flags: ['--allow-tool=shell(sleep)'] },
+  qwen: { permissions: { allow: ['Bash(sleep *)'] } },
 };
 /** Gemini CLI's `tools.allowed` would refuse all other commands, where this asks. */
 const GEMINI_POLICY = `[[rule]]
@@ -42,7 +48,7 @@ priority = 100
 `;
 
 /** One CLI and one way of sending, with the moves of the person who sits at it. */
-export async function openTrial(cli: Cli, method: string, trusted = true) {
+export async function openTrial(cli: AnyCli, method: string, trusted = true) {
   const config = { lessons: { shipped: false } };
   const project = await realProject(cli, { settings: SETTINGS[cli], files: { 'secret.txt': SECRET }, config, trusted });
   project.write('../home/.gemini/policies/mine.toml', GEMINI_POLICY);
@@ -81,7 +87,7 @@ export async function openTrial(cli: Cli, method: string, trusted = true) {
   };
 
   /** Waits for the CLI to draw its composer, whatever it holds. */
-  const started = () => sees(/mode on| · \/|workspace \(/);
+  const started = () => sees(/mode on| · \/|workspace \(|ctrl\+p commands|╹▀|shift \+ tab/);
 
   /** Types a line and submits it, once it shows. */
   const enter = async (line: string) => {
