@@ -1,5 +1,5 @@
 // kickmux, tmux and zellij as black boxes, each in a 160x48 PTY with 16 panes. Linux only: it reads /proc.
-// Usage: npm run bench [-- echo flood cpu attach commands scale]
+// Usage: npm run bench [-- busy echo flood cpu attach commands scale]
 import { availableParallelism, cpus } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { cleanUp } from '../support/cleanup.ts';
@@ -7,6 +7,7 @@ import { CLI, scratch } from '../support/scratch.ts';
 import { kickmux, peers } from './multiplexer/contenders.ts';
 import { agentFrame, colouredCjk, plainLogs, recordedRedraws } from './multiplexer/output.ts';
 import { type Session, startSession } from './multiplexer/session.ts';
+import { busyKickmux, keepBusy } from './multiplexer/supervision.ts';
 
 const MB = 1_000_000;
 const FLOOD_BYTES = 12 * MB;
@@ -38,6 +39,14 @@ function row(measure: string, unit: string, figures: (number | undefined)[], mus
   );
 }
 const atMost = (limit: number, unit: string): Goal => [`${limit}${unit}`, (ours) => ours <= limit];
+const timesTmux = (times: number): Goal => [
+  times === 1 ? 'tmux' : `${times}x tmux`,
+  (ours, tmux) => ours <= times * tmux,
+];
+const timesFasterPeer = (times: number): Goal => [
+  `${times}x the faster of tmux and zellij`,
+  (ours, tmux, zellij) => ours >= times * Math.max(tmux, zellij),
+];
 
 type Sessions = (Session | undefined)[];
 
@@ -74,11 +83,24 @@ async function measureEcho(sessions: Sessions, floodFile: string) {
         `key echo, ${name}, ${when}`,
         ' ms',
         samples.map((times) => times && percentile(times, share)),
-        ['2x tmux, a fifth of zellij', (ours, tmux, zellij) => ours <= 2 * tmux && ours <= zellij / 5],
-        ['tmux', (ours, tmux) => ours <= tmux],
+        timesTmux(when === 'quiet' ? 1.5 : 2),
+        timesTmux(1),
       );
     }
   }
+}
+
+/** The supervision goes on during the peers' turns too, so all share the machine with it. */
+async function measureBusyEcho([, ...others]: Sessions) {
+  const ours = await startSession(busyKickmux, 16);
+  const sessions = [ours, ...others];
+  const stop = keepBusy(ours);
+  await inRounds(sessions, 1, (session) => echoes(session, 100));
+  const samples = await inRounds(sessions, 10, (session) => echoes(session, 100));
+  const work = stop();
+  ours.stop();
+  const figures = samples.map((times) => times && percentile(times, 0.99));
+  row(`key echo, 99th percentile, during ${work}`, ' ms', figures, timesTmux(2), timesTmux(1));
 }
 
 async function measureFlood(sessions: Sessions, kind: string, file: string, bytes: number) {
@@ -87,8 +109,8 @@ async function measureFlood(sessions: Sessions, kind: string, file: string, byte
     `flood, ${kind}`,
     ' MB/s',
     times.map((samples) => samples && bytes / 1000 / median(samples)),
-    ['1.5x tmux', (ours, tmux) => ours >= 1.5 * tmux],
-    ['2x tmux, ahead of zellij', (ours, tmux, zellij) => ours >= 2 * tmux && ours > zellij],
+    timesFasterPeer(2),
+    timesFasterPeer(3),
   );
 }
 
@@ -119,18 +141,12 @@ async function measureLoad(sessions: Sessions, file: string) {
   const each = <Value>(measure: (session: Session) => Value) =>
     Promise.all(sessions.map((session) => session && measure(session)));
   const busy = (await inRounds(sessions, 1, (session) => busyCpu(session, file))).map((samples) => samples?.[0]);
-  row(
-    'CPU, 16 busy agents',
-    '%',
-    busy,
-    ['zellij', (ours, _, zellij) => ours <= zellij],
-    ['tmux', (ours, tmux) => ours <= tmux],
-  );
+  row('CPU, 16 busy agents', '%', busy, timesTmux(1.25), timesTmux(1));
   const memory = await each((session) => session.memoryMb());
   await sleep(2000);
   row('CPU, 16 idle agents', '%', await each((session) => cpuPercent(session, false)), atMost(1, '%'));
   const [once, rss] = [memory.map((used) => used?.once), memory.map((used) => used?.rss)];
-  row('memory, 16 full scrollbacks, program files counted once', ' MB', once, atMost(200, ' MB'), atMost(120, ' MB'));
+  row('memory, 16 full scrollbacks, program files counted once', ' MB', once, atMost(150, ' MB'), atMost(110, ' MB'));
   row('memory, as the sum of RSS', ' MB', rss, atMost(200, ' MB'), atMost(120, ' MB'));
   const [ours] = sessions as [Session];
   const afterMore = async (rounds: number) => {
@@ -161,7 +177,7 @@ async function measureAttach(sessions: Sessions, bareNode: () => number) {
     return session.reattachMs();
   });
   const figures = times.map((samples) => samples && median(samples));
-  row('attach to first full frame', ' ms', figures, timesNode(bare, 10), timesNode(bare, 5));
+  row('attach to first full frame', ' ms', figures, timesNode(bare, 4), timesNode(bare, 3));
 }
 
 function measureCommands(ours: Session, bareNode: () => number) {
@@ -171,7 +187,7 @@ function measureCommands(ours: Session, bareNode: () => number) {
       elapsed(() => ours.run([process.execPath, CLI, ...words])),
     ]);
     const [bare = [], times = []] = [0, 1].map((side) => pairs.map((pair) => pair[side] ?? 0));
-    row(`\`kickmux ${words[0]}\``, ' ms', [median(times)], timesNode(bare, 3), timesNode(bare, 1.5));
+    row(`\`kickmux ${words[0]}\``, ' ms', [median(times)], timesNode(bare, 2), timesNode(bare, 1.3));
   }
 }
 
@@ -208,6 +224,7 @@ try {
   );
   console.log(`|${' --- |'.repeat(6)}`);
   await sleep(1000);
+  if (wants('busy')) await measureBusyEcho(sessions);
   if (wants('echo')) await measureEcho(sessions, files.path('coloured CJK'));
   for (const [kind, bytes] of Object.entries(floods)) {
     if (bytes && wants('flood')) await measureFlood(sessions, kind, files.path(kind), bytes.length);

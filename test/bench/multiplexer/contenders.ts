@@ -23,7 +23,7 @@ const version = (program: string, flag: string) => spawnSync(program, [flag], { 
 
 export const kickmux: Contender = {
   name: 'kickmux',
-  processNames: /^(node|sh|kickmux.*)$/,
+  processNames: /^(node.*|sh|kickmux.*)$/,
   prepare(project, panes) {
     // With an agent's profile, reading the screen for its state is part of the cost.
     const agents = Object.fromEntries(panes.map((command, index) => [`a${index}`, { command, profile: 'claude' }]));

@@ -59,10 +59,11 @@ export async function startSession(contender: Contender, paneCount: number) {
 
   for (const command of commands.start) if (run(command) !== 0) throw new Error(`failed: ${command.join(' ')}`);
   attach();
-  atEnd(() => {
+  const stop = () => {
     run(commands.stop);
     outer.kill('SIGKILL');
-  });
+  };
+  atEnd(stop);
   for (const giveUpAt = Date.now() + PATIENCE_MS; !ttyFiles.every(existsSync); await sleep(50)) {
     if (Date.now() > giveUpAt) throw new Error(`${contender.name} did not start its panes`);
   }
@@ -92,9 +93,11 @@ export async function startSession(contender: Contender, paneCount: number) {
 
   return {
     name: contender.name,
+    project,
     paneCount,
     ownProcesses,
     run,
+    stop,
     print,
     clear,
     echoMs: () => {
