@@ -12,6 +12,8 @@ const KEPT_CHARACTERS = 4000;
 const GREETING_LINE = new RegExp(`${GREETING}(\\d+)\\r?\\n`);
 /** A silent link counts as dropped after 15 seconds. */
 const OPTIONS = ['ServerAliveInterval=5', 'ServerAliveCountMax=3', 'ConnectTimeout=10', 'LogLevel=ERROR'];
+/** A host's own `RemoteCommand`, as for tmux at each login, would make ssh refuse ours. */
+const OUR_COMMAND = 'RemoteCommand=none';
 
 export interface Target {
   host: string;
@@ -51,7 +53,10 @@ export class Ssh {
   constructor(target: Target, envelope: Omit<Envelope, 'dir'>, { stdin, terminal, unattended }: SshOptions) {
     this.target = target;
     const [program = '', ...own] = splitCommand(process.env.KICKMUX_SSH || 'ssh');
-    const options = [...OPTIONS, ...(unattended ? ['BatchMode=yes'] : [])].flatMap((option) => ['-o', option]);
+    const options = [...OPTIONS, OUR_COMMAND, ...(unattended ? ['BatchMode=yes'] : [])].flatMap((option) => [
+      '-o',
+      option,
+    ]);
     const kickmux = `${process.env.KICKMUX_REMOTE || 'kickmux'} ${seal({ ...envelope, dir: target.dir })}`;
     // A login shell, because agents started there need the PATH and keys that the person's profile sets.
     const command = `exec "$SHELL" -lc ${shellWord(kickmux)}`;

@@ -55,7 +55,7 @@ async function twoMachines(main: StandIn) {
     `UserKnownHostsFile ${near.path('known')}`,
     'StrictHostKeyChecking accept-new',
   ];
-  near.write('ssh_config', ['Host box', ...client, ...privately].join('\n'));
+  near.write('ssh_config', ['Host box', 'RemoteCommand tmux attach', ...client, ...privately].join('\n'));
   Object.assign(near.env, {
     KICKMUX_SSH: `ssh -F ${near.path('ssh_config')}`,
     KICKMUX_REMOTE: `${process.execPath} ${CLI}`,

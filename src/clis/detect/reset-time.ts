@@ -31,9 +31,8 @@ function parsePhrase(phrase: string, now: number, zone: string | undefined): num
 
 function offsetMinutes(timeZone: string | undefined, at: number): number {
   try {
-    const name = new Intl.DateTimeFormat('en-US', { timeZone, timeZoneName: 'longOffset' }).format(at);
-    const [, sign, hours = 0, minutes = 0] = /GMT([+-])(\d\d):(\d\d)/.exec(name) ?? [];
-    return (sign === '-' ? -1 : 1) * (Number(hours) * 60 + Number(minutes));
+    const zone = timeZone ?? Temporal.Now.timeZoneId();
+    return Temporal.Instant.fromEpochMilliseconds(at).toZonedDateTimeISO(zone).offsetNanoseconds / 1e6 / MINUTE;
   } catch {
     return -new Date(at).getTimezoneOffset();
   }
