@@ -9,7 +9,7 @@ export interface Reply {
   escalate?: boolean;
   /** Creates a file with the CLI's own file tool. */
   write?: { path: string; content: string };
-  tool?: { name: string; input: object };
+  tool?: { name: string; namespace?: string; input: object };
   /** The input tokens to report, from which the CLI works out its context use. */
   tokens?: number;
   /** Milliseconds, or a promise, to wait for with the stream open. */
@@ -106,7 +106,7 @@ const openai: Dialect = {
   events: (text, call, tokens) => {
     const id = randomUUID();
     const item = call
-      ? { type: 'function_call', call_id: id, name: call.name, arguments: JSON.stringify(call.input) }
+      ? { type: 'function_call', call_id: id, name: call.name, namespace: call.namespace, arguments: JSON.stringify(call.input) }
       : { type: 'message', id: `msg_${id}`, role: 'assistant', content: [{ type: 'output_text', text }] };
     const usage = { input_tokens: tokens, output_tokens: 1, total_tokens: tokens + 1 };
     return [
