@@ -5,6 +5,9 @@ export interface Conversation {
   transcript?: string;
 }
 
+/** What ends an error: its limit's reset, another try, an empty context, or something that only the person can do. */
+export type Cure = 'wait' | 'retry' | 'new-context' | 'person';
+
 export interface Observation {
   state: AgentState;
   /** Which signal decided the state, and what it showed. */
@@ -13,6 +16,8 @@ export interface Observation {
   composer: 'empty' | 'draft' | 'none';
   /** It is `blocked` by a dialog that announces a usage limit. */
   limitDialog?: true;
+  /** For `error` and `limited`. Absent if the error is not a known one. */
+  cure?: Cure;
   /** When a usage limit ends. */
   resetAt?: number;
   /** The CLI will go on by itself. */

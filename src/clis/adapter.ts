@@ -27,6 +27,8 @@ export interface Invocation extends Place {
   args: string[];
   root: string;
   launchDir: string;
+  /** The folder that holds the agent's `kickmux`. It is on `env.PATH`. */
+  binDir: string;
   handoffFile: string;
   hookPort: number;
 }
@@ -129,6 +131,15 @@ export function takeOption(args: string[], name: string): { rest: string[]; valu
   if (args[at] !== name) return { rest: args.toSpliced(at, 1), value: args[at]?.slice(name.length + 1) };
   const value = args[at + 1]?.startsWith('-') ? undefined : args[at + 1];
   return { rest: args.toSpliced(at, value === undefined ? 1 : 2), value };
+}
+
+/** Every value of an option that may be given several times. */
+export function optionValues(args: string[], ...names: string[]): string[] {
+  return args.flatMap((word, at) => {
+    const name = names.find((each) => word === each || word.startsWith(`${each}=`));
+    if (name === undefined) return [];
+    return word === name ? (args[at + 1] ?? []) : word.slice(name.length + 1);
+  });
 }
 
 export function hasOption(args: string[], ...names: string[]): boolean {

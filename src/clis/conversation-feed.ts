@@ -9,6 +9,9 @@ import { Transcript } from './transcript.ts';
 /** Enough of a resumed conversation to hold its latest token count. */
 const HISTORY_BYTES = 1024 * 1024;
 
+/** The starts with which a running CLI turns to another conversation. */
+const SWITCHES: (string | undefined)[] = ['clear', 'resume', 'fork'];
+
 export type Evidence = 'prompt hook' | 'transcript';
 
 /** What happens in one launch's conversation: hooks and the transcript, merged into one stream of activities. */
@@ -61,18 +64,20 @@ export class ConversationFeed extends EventEmitter<{
   }
 
   /** Returns false for a call from another copy of the CLI. */
-  takeHook({ name, conversation, source, activity, totals, rows = [] }: HookEvent): boolean {
+  takeHook({ name, conversation, source, activity, totals, subagentTranscript, rows = [] }: HookEvent): boolean {
     const known = this.conversation;
     if (conversation && conversation.id !== known?.id && (name || !known)) {
-      if (known && this.adapter.hooksAreInherited && source !== 'clear' && source !== 'resume') return false;
+      if (known && this.adapter.hooksAreInherited && !SWITCHES.includes(source)) return false;
       this.catchUp();
-      const existed = source === 'resume';
+      // A fork starts with all that its original held.
+      const existed = source === 'resume' || source === 'fork';
       this.follow(conversation, { existed, cleared: known !== undefined && !existed && source !== 'compact' });
     } else if (known && conversation?.id === known.id && conversation.transcript) {
       if (this.#transcript && this.#transcript.path !== conversation.transcript) {
         this.follow(conversation, { existed: true });
       } else known.transcript = conversation.transcript;
     }
+    if (subagentTranscript) this.#watchSubagent(subagentTranscript);
     this.hooked ||= name !== undefined;
     if (totals && conversation?.id === this.conversation?.id) this.#takeTotals(totals);
     this.catchUp();
@@ -94,9 +99,12 @@ export class ConversationFeed extends EventEmitter<{
 
   #readSubagents(): TranscriptRow[] {
     const paths = this.#transcript ? (this.adapter.subagentTranscripts?.(this.#transcript.path) ?? []) : [];
-    return paths
-      .flatMap((path) => this.#subagents.getOrInsertComputed(path, () => new Transcript(path, this.#readRow)).read())
-      .map(({ request }) => ({ request }));
+    for (const path of paths) this.#watchSubagent(path);
+    return [...this.#subagents.values()].flatMap((each) => each.read()).map(({ request }) => ({ request }));
+  }
+
+  #watchSubagent(path: string): void {
+    this.#subagents.getOrInsertComputed(path, () => new Transcript(path, this.#readRow));
   }
 
   #takeRows(rows: TranscriptRow[]): void {

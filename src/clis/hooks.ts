@@ -15,7 +15,7 @@ export interface HookRegistry {
 export interface HookEvent {
   name: string | undefined;
   conversation: Conversation | undefined;
-  /** For a session start: startup, resume, clear or compact. */
+  /** For a session start: startup, resume, fork, clear or compact. */
   source: string | undefined;
   activity: Activity | undefined;
   /** Replaces what is known of the turn. */
@@ -24,6 +24,8 @@ export interface HookEvent {
   carriesText: boolean;
   /** The CLI's running totals. */
   totals: { context: number | undefined; cost: number | undefined } | undefined;
+  /** The transcript of the subagent that called, where only its hooks tell of it. */
+  subagentTranscript?: string;
   /** For a CLI whose plugin tells what others write to a transcript. */
   rows?: TranscriptRow[];
   /** The reply, where the payload alone decides it. */

@@ -1,6 +1,9 @@
-import { existsSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { outsidePane } from '../common/environment.ts';
 import { shellWord } from '../common/text.ts';
 import { packageFile } from '../package.ts';
+import { lastingNodePath } from '../platform/node-path.ts';
 import type { Size } from '../protocol/screen.ts';
 import type { Conversation } from './activity.ts';
 import { type Adapter, type Place, takeOption, withOptions, writeLaunchFile } from './adapter.ts';
@@ -60,16 +63,14 @@ export function planLaunch(options: SessionOptions): LaunchPlan {
   const choice = (words ?? []).map((word) => word.replaceAll('{id}', conversation?.id ?? ''));
 
   const args = userChooses ? given : unchosen;
-  const hookEnv = adapter && {
-    KICKMUX_HOOK: writeRelay(options.launchDir),
-    KICKMUX_HOOK_PORT: `${options.hooks.port}`,
-  };
-  const wired = adapter?.wire({ ...options, ...place, args, hookPort: options.hooks.port }) ?? { args };
+  const own = adapter && writeOwnPrograms(options);
+  const invocation = { ...options, ...own, args, hookPort: options.hooks.port };
+  const wired = adapter?.wire({ ...invocation, env: { ...invocation.env, ...command.variables } }) ?? { args };
   const isSubcommand = !choice[0]?.startsWith('-');
   const finalArgs = isSubcommand ? [...choice, ...wired.args] : withOptions(wired.args, choice);
   return {
-    command: command.withArgs(finalArgs, options.binDir),
-    env: { ...options.env, ...hookEnv, ...wired.env },
+    command: command.withArgs(finalArgs, invocation.binDir),
+    env: { ...invocation.env, ...wired.env },
     place: { ...place, args: given, env: { ...place.env, ...wired.env } },
     conversation,
     resumed,
@@ -84,13 +85,25 @@ export function transcriptOf({ id, transcript }: Conversation, adapter: Adapter,
   return transcript && existsSync(transcript) ? transcript : adapter.findTranscript(id, place);
 }
 
-function writeRelay(launchDir: string): string {
-  const relay = [process.execPath, packageFile('dist/hook.cjs')].map(shellWord).join(' ');
+/** The hook and the agent's `kickmux`. They carry the pane's variables, which a CLI's environment policy may drop. */
+function writeOwnPrograms({ launchDir, binDir, env, hooks }: SessionOptions): Pick<SessionOptions, 'binDir' | 'env'> {
+  const own = join(launchDir, 'bin');
+  mkdirSync(own, { recursive: true, mode: 0o700 });
+  const paneEnv = { ...env, KICKMUX_HOOK: join(launchDir, 'hook'), KICKMUX_HOOK_PORT: `${hooks.port}` };
+  const general = outsidePane(paneEnv);
+  const restore = Object.entries(paneEnv)
+    .filter(([name]) => !Object.hasOwn(general, name))
+    .map(([name, value]) => `${name}=${shellWord(value)}`);
+  const write = (file: string, command: string): string =>
+    writeLaunchFile(
+      launchDir,
+      file,
+      `#!/bin/sh\n[ -n "$KICKMUX_LAUNCH" ] || export ${restore.join(' ')}\n${command}\n`,
+      0o700,
+    );
+  const relay = [lastingNodePath(), packageFile('dist/hook.cjs')].map(shellWord).join(' ');
   // The agent's own Node options could slow or break the relay.
-  return writeLaunchFile(
-    launchDir,
-    'hook',
-    `#!/bin/sh\nunset NODE_OPTIONS NODE_EXTRA_CA_CERTS\nexec ${relay}\n`,
-    0o700,
-  );
+  write('hook', `unset NODE_OPTIONS NODE_EXTRA_CA_CERTS\nexec ${relay}`);
+  write('bin/kickmux', `exec ${shellWord(join(binDir, 'kickmux'))} "$@"`);
+  return { binDir: own, env: { ...paneEnv, PATH: [own, env.PATH].filter(Boolean).join(delimiter) } };
 }

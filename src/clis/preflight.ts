@@ -1,4 +1,5 @@
-import { dirname } from 'node:path';
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import type { Place } from './adapter.ts';
 
 /** One thing that `doctor` has looked at. A `problem` would stop the night, and a `warning` may. */
@@ -19,6 +20,10 @@ export interface Preflight {
   trust(candidate: Candidate): Diagnosis;
   permissions(candidate: Candidate): Diagnosis;
   hooks(candidate: Candidate): Diagnosis;
+  /** The setting, with its file, that keeps Enter from sending a prompt. */
+  rebindsEnter?(candidate: Candidate): string | undefined;
+  /** Any other setting that would stop the night. */
+  obstacles?(candidate: Candidate): Diagnosis[];
 }
 
 export function ok(text: string): Diagnosis {
@@ -40,11 +45,18 @@ export function trustDiagnosis(trusted: boolean, program: string, cwd: string): 
 }
 
 export function asksPermission(mode: string, mend: string): Diagnosis {
-  return warning(`in mode ${mode} it can stop at a permission dialog, which kickmux never answers`, mend);
+  return warning(`in mode ${mode} it can stop at a permission dialog, which only you can allow`, mend);
 }
 
 export function withoutHooks(cause: string, mend: string): Diagnosis {
   return warning(`${cause}, so no message or lesson reaches it in the middle of a turn`, mend);
+}
+
+/** The folder and those above it, as far as the root of its git repository: trust does not reach into one. */
+export function upToRepository(folder: string): string[] {
+  const folders = upwards(folder);
+  const root = folders.findIndex((each) => existsSync(join(each, '.git')));
+  return root < 0 ? folders : folders.slice(0, root + 1);
 }
 
 /** The first of these variables that is set. */

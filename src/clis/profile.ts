@@ -67,6 +67,7 @@ const profileFile = section({
     .refine((dialogs) => dialogs.length <= 20, 'takes at most 20 dialogs')
     .default([]),
   selfResumes: screenPattern.optional(),
+  leaveLimit: screenPattern.optional(),
   readouts: section({
     context: screenPattern.optional(),
     cost: screenPattern.optional(),

@@ -53,6 +53,7 @@ export class AgentSession extends EventEmitter<SessionEvents> {
   #lookDueAt = Number.POSITIVE_INFINITY;
   #lookedAt = 0;
   #unknownSince: number | undefined;
+  #leftLimit = false;
   #ended = false;
 
   constructor(options: SessionOptions) {
@@ -146,7 +147,10 @@ export class AgentSession extends EventEmitter<SessionEvents> {
     }
     const look = this.look();
     for (const activity of this.#readouts?.read(this.terminal.screen()) ?? []) this.emit('activity', activity);
-    const { typed: _typed, scrolled: _scrolled, expiresAt, ...observation } = look;
+    const { typed: _typed, scrolled: _scrolled, expiresAt, leaveKey, ...observation } = look;
+    // Once for each dialog, since a second key could land in the composer.
+    if (leaveKey && !this.#leftLimit) this.terminal.write(leaveKey);
+    this.#leftLimit = leaveKey !== undefined || (this.#leftLimit && look.composer === 'none');
     this.#unknownSince = look.state === 'unknown' ? (this.#unknownSince ?? now) : undefined;
     if (this.#unknownSince !== undefined && now < this.#unknownSince + UNKNOWN_AFTER) {
       this.#lookAt(this.#unknownSince + UNKNOWN_AFTER);

@@ -2,7 +2,8 @@ import { execFile } from 'node:child_process';
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { promisify } from 'node:util';
-import { readCommand } from '../clis/command.ts';
+import { candidateOf } from '../clis/candidate.ts';
+import type { Cli } from '../clis/cli.ts';
 import { type Candidate, type Diagnosis, ok, problem, warning } from '../clis/preflight.ts';
 import { type Profile, untestedVersion, versionCommand } from '../clis/profile.ts';
 import { cliOf } from '../clis/registry.ts';
@@ -16,6 +17,8 @@ import type { AgentSpec } from '../runtime/agent/saved.ts';
 import { tryGit } from '../workspace/git.ts';
 import { examineCommand } from './examine-command.ts';
 
+const MEND_ENTER = 'remove that binding, or give the agent a profile whose input.submit is your key';
+
 export async function examineAgent(root: string, { config, profile }: AgentSpec): Promise<Diagnosis[]> {
   const { command } = config;
   const [program = ''] = command;
@@ -25,8 +28,7 @@ export async function examineAgent(root: string, { config, profile }: AgentSpec)
     return [problem(`there is no folder ${cwd}`, 'make it, or correct cwd:')];
   if (!findProgram(program, cwd, env.PATH))
     return [problem(`${program} cannot be found`, 'install it, or give its whole path in command:')];
-  const { args, variables } = readCommand(command, env);
-  const candidate = { cwd, env: { ...env, ...variables }, args };
+  const candidate = candidateOf(command, { cwd, env });
   return [
     await versionDiagnosis(profile, command, candidate),
     ...cliDiagnoses(profile, config, candidate),
@@ -55,12 +57,29 @@ function cliDiagnoses(profile: Profile, config: AgentConfig, candidate: Candidat
       ? []
       : [warning('unless it reports through OSC 7501, no message can be typed to it', 'give it a ready: pattern')];
   }
-  const { login, trust, permissions, hooks } = cli.checks;
+  const { login, trust, hooks, rebindsEnter, obstacles } = cli.checks;
   try {
-    return [login, trust, permissions, hooks].map((check) => check(candidate));
+    const binding = profile.input.submit === '\r' && rebindsEnter?.(candidate);
+    return [
+      login(candidate),
+      trust(candidate),
+      permissionDiagnosis(cli, config, candidate),
+      hooks(candidate),
+      ...(binding ? [problem(`${binding} keeps Enter from sending a prompt`, MEND_ENTER)] : []),
+      ...(obstacles?.(candidate) ?? []),
+    ];
   } catch (error) {
     return [problem(`its settings cannot be read: ${errorMessage(error)}`, 'correct them')];
   }
+}
+
+/** The mode that `init` suggests asks seldom, and what it asks is answered through the inbox or declined. */
+function permissionDiagnosis({ checks, command }: Cli, config: AgentConfig, candidate: Candidate): Diagnosis {
+  const found = checks.permissions(candidate);
+  const suggested = checks.permissions({ ...candidate, args: command.split(' ').slice(1) });
+  return found.level === 'warning' && found.text === suggested.text && config.declineAfter !== false
+    ? ok('it asks before some actions; `kickmux inbox` shows those, and in automode they are declined in time')
+    : found;
 }
 
 function taskDiagnoses({ automode, prompt, done }: AgentConfig, { cwd, env }: Candidate): Diagnosis[] {

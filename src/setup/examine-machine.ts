@@ -3,6 +3,7 @@ import { type Diagnosis, ok, problem, upwards, warning } from '../clis/preflight
 import { errorMessage } from '../common/errors.ts';
 import { serverPaths } from '../common/server-paths.ts';
 import { firstLine, formatBytes } from '../common/text.ts';
+import { OLDEST_NODE } from '../package.ts';
 
 /** The journal alone may grow to half of this. */
 const LOW_DISK_BYTES = 512 * 1024 * 1024;
@@ -15,7 +16,7 @@ async function terminalDiagnosis(): Promise<Diagnosis> {
   try {
     const { spawn } = await import('node-pty');
     await new Promise((resolve) => spawn('/bin/sh', ['-c', ':'], {}).onExit(resolve));
-    return ok(`terminals open, on Node ${process.versions.node}`);
+    return ok(`terminals open, on Node ${process.versions.node}; kickmux needs Node ${OLDEST_NODE} or later`);
   } catch (error) {
     return problem(
       `no terminal can be opened: ${firstLine(errorMessage(error), 200)}`,

@@ -1,7 +1,5 @@
 import { existsSync } from 'node:fs';
-import { join, resolve } from 'node:path';
-import { parse as parseJsonc } from 'jsonc-parser';
-import { UserError } from '../../common/errors.ts';
+import { join } from 'node:path';
 import { shellWord } from '../../common/text.ts';
 import type { Activity, TranscriptRow } from '../activity.ts';
 import {
@@ -11,12 +9,9 @@ import {
   bypassProxy,
   HOOK_COMMAND,
   HOOK_TIMEOUT_SECONDS,
-  type HookTable,
-  homeOf,
   type Invocation,
   namesIn,
   type Place,
-  readSettings,
   takeOption,
   transcriptsIn,
   type Wiring,
@@ -25,19 +20,11 @@ import {
 } from '../adapter.ts';
 import { commandOf, refusalReply, textOf } from '../hooks.ts';
 import { claudeDialogs, DIALOG_HOOK_TIMEOUT } from './dialogs.ts';
+import { allSettings, configFolder, givenSettings } from './settings.ts';
 
 const HTTP_EVENTS = ['UserPromptSubmit', 'PreToolUse', 'PostToolUse', 'PostToolUseFailure', 'Stop', 'StopFailure'];
 /** Used only until the status line reports, since the transcript does not give the window's size. */
 const SMALLEST_WINDOW = 200_000;
-
-interface Settings {
-  hooks: HookTable;
-  permissions: { allow?: string[]; defaultMode?: string };
-  disableAllHooks: boolean;
-  apiKeyHelper: string;
-  env: Record<string, string>;
-  statusLine: { command?: string };
-}
 
 interface Block {
   type: string;
@@ -56,38 +43,14 @@ interface Row {
   message: { id: string; content: string | Block[]; usage?: Record<string, number> };
 }
 
-export function configFolder(place: Place): string {
-  return place.env.CLAUDE_CONFIG_DIR ?? join(homeOf(place), '.claude');
-}
-
-/** Claude Code takes one `--settings`, so the user's is folded into ours. */
-function givenSettings(value: string | undefined, cwd: string): Partial<Settings> {
-  if (value === undefined) return {};
-  if (value.trimStart().startsWith('{')) return parseJsonc(value);
-  const file = resolve(cwd, value);
-  if (!existsSync(file)) throw new UserError(`${file}: no such settings file`);
-  return readSettings<Settings>(file);
-}
-
-/** By the names that `--setting-sources` gives them, the strongest first. */
-export function settingsFiles(place: Place): Record<string, string> {
-  return {
-    local: join(place.cwd, '.claude/settings.local.json'),
-    project: join(place.cwd, '.claude/settings.json'),
-    user: join(configFolder(place), 'settings.json'),
-  };
-}
-
-/** The user's settings, the strongest first. */
-export function allSettings(place: Place & { args: string[] }): Partial<Settings>[] {
-  const files = Object.values(settingsFiles(place));
-  const given = givenSettings(takeOption(place.args, '--settings').value, place.cwd);
-  return [given, ...files.map((file) => readSettings<Settings>(file))];
+export function hookUrl(port: number | '*'): string {
+  return `http://127.0.0.1:${port}/kickmux`;
 }
 
 /** A per-launch status line replaces the user's, so ours runs theirs. */
 function statusLine(launch: Invocation): object {
-  const theirs = allSettings(launch).find((each) => each.statusLine?.command);
+  const checkoutMayRun = !allSettings(launch).some((each) => each.disableAllHooksInCheckout);
+  const theirs = allSettings(launch, checkoutMayRun).find((each) => each.statusLine?.command);
   const report = `${HOOK_COMMAND} >/dev/null`;
   const command = theirs
     ? `report=$(cat); printf %s "$report" | ${report} 2>&1 & printf '%s\\n' "$report" | eval ${shellWord(theirs.statusLine?.command ?? '')}`
@@ -143,7 +106,7 @@ export const adapter: Adapter = {
     const atStart = addHooks(given.hooks, ['SessionStart'], { type: 'command', command: HOOK_COMMAND, timeout });
     const overHttp = {
       type: 'http',
-      url: `http://127.0.0.1:${launch.hookPort}/kickmux`,
+      url: hookUrl(launch.hookPort),
       headers: { Authorization: 'Bearer $KICKMUX_LAUNCH' },
       allowedEnvVars: ['KICKMUX_LAUNCH'],
       timeout,

@@ -9,11 +9,12 @@ import {
   type Preflight,
   problem,
   trustDiagnosis,
-  upwards,
+  upToRepository,
   variableAmong,
   withoutHooks,
 } from '../preflight.ts';
-import { allSettings, configFolder } from './adapter.ts';
+import { hookUrl } from './adapter.ts';
+import { allSettings, configFolder } from './settings.ts';
 
 /** Claude Code remembers an approved key by its last characters. */
 const KEY_END = 20;
@@ -25,10 +26,22 @@ const OTHER_LOGINS = [
 
 interface State {
   hasCompletedOnboarding: boolean;
+  bypassPermissionsModeAccepted: boolean;
   oauthAccount: object;
   primaryApiKey: string;
   customApiKeyResponses: Partial<Record<'approved' | 'rejected', string[]>>;
   projects: Record<string, { hasTrustDialogAccepted?: boolean }>;
+}
+
+interface Keybindings {
+  bindings: { context?: string; bindings?: Record<string, string | null> }[];
+}
+
+/** Whether `allowedHttpHookUrls` lets hooks call the loopback address, on a port that changes. */
+function allowsOurUrl(patterns: string[]): boolean {
+  const allows = (url: string): boolean =>
+    patterns.some((pattern) => new RegExp(`^${pattern.split('*').map(RegExp.escape).join('.*')}$`).test(url));
+  return [32768, 60999].every((port) => allows(hookUrl(port)));
 }
 
 function stateOf(candidate: Candidate): Partial<State> {
@@ -54,7 +67,7 @@ export const checks: Preflight = {
 
   trust(candidate: Candidate): Diagnosis {
     const { projects } = stateOf(candidate);
-    const trusted = upwards(candidate.cwd).some((folder) => projects?.[folder]?.hasTrustDialogAccepted);
+    const trusted = upToRepository(candidate.cwd).some((folder) => projects?.[folder]?.hasTrustDialogAccepted);
     return trustDiagnosis(trusted, 'claude', candidate.cwd);
   },
 
@@ -64,15 +77,40 @@ export const checks: Preflight = {
       : (takeOption(candidate.args, '--permission-mode').value ??
         allSettings(candidate).find((each) => each.permissions?.defaultMode)?.permissions?.defaultMode ??
         'auto');
+    const accepted =
+      stateOf(candidate).bypassPermissionsModeAccepted ||
+      allSettings(candidate).some((each) => each.skipDangerousModePermissionPrompt);
+    if (mode === 'bypassPermissions' && !accepted)
+      return problem('it will ask you to accept Bypass Permissions mode', 'run its command once by hand, and answer');
     return ['dontAsk', 'bypassPermissions', 'auto'].includes(mode)
       ? ok(`its permission mode is ${mode}`)
       : asksPermission(mode, 'use --permission-mode dontAsk, and list what it needs in --allowedTools');
   },
 
   hooks(candidate: Candidate): Diagnosis {
-    if (hasOption(candidate.args, '--bare')) return withoutHooks('--bare turns hooks off', 'remove --bare');
-    return allSettings(candidate).find((each) => each.disableAllHooks !== undefined)?.disableAllHooks
-      ? withoutHooks('disableAllHooks is set', 'remove it from its settings')
-      : ok('hooks are added at each launch');
+    const flag = ['--bare', '--safe-mode'].find((name) => hasOption(candidate.args, name));
+    if (flag) return withoutHooks(`${flag} turns hooks off`, `remove ${flag}`);
+    const settings = allSettings(candidate);
+    if (settings.find((each) => each.disableAllHooks !== undefined)?.disableAllHooks)
+      return withoutHooks('disableAllHooks is set', 'remove it from its settings');
+    if (settings.some((each) => each.allowManagedHooksOnly))
+      return withoutHooks('allowManagedHooksOnly is set', 'ask your administrator to lift it');
+    const listed = (key: 'allowedHttpHookUrls' | 'httpHookAllowedEnvVars'): string[] | undefined =>
+      settings.some((each) => each[key]) ? settings.flatMap((each) => each[key] ?? []) : undefined;
+    if (!allowsOurUrl(listed('allowedHttpHookUrls') ?? ['*']))
+      return withoutHooks("allowedHttpHookUrls shuts out kickmux's hooks", `add "${hookUrl('*')}" to it`);
+    if (listed('httpHookAllowedEnvVars')?.includes('KICKMUX_LAUNCH') === false)
+      return withoutHooks("httpHookAllowedEnvVars shuts out kickmux's hooks", 'add "KICKMUX_LAUNCH" to it');
+    return ok('hooks are added at each launch');
+  },
+
+  rebindsEnter(candidate: Candidate): string | undefined {
+    const file = join(configFolder(candidate), 'keybindings.json');
+    const [key, action = 'chat:submit'] =
+      (readSettings<Keybindings>(file).bindings ?? [])
+        .flatMap(({ context, bindings }) => (context === 'Chat' ? Object.entries(bindings ?? {}) : []))
+        .findLast(([name]) => /^(enter|return)$/i.test(name)) ?? [];
+    const sends = action !== null && /^chat:(submit|sendNow|queueSubmit)$/.test(action);
+    return sends ? undefined : `"${key}": ${JSON.stringify(action)} in ${file}`;
   },
 };

@@ -1,6 +1,7 @@
 import type { Cli } from '../cli.ts';
-import { adapter, settingsFiles } from './adapter.ts';
+import { adapter } from './adapter.ts';
 import { checks } from './checks.ts';
+import { ruleAgainstReading, settingsFiles } from './settings.ts';
 
 export const claude: Cli = {
   title: 'Claude Code',
@@ -8,5 +9,6 @@ export const claude: Cli = {
   aliases: ['claude-code'],
   adapter,
   checks,
+  ruleAgainstReading,
   hookFiles: (place) => Object.values(settingsFiles(place)),
 };

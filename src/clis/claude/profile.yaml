@@ -22,14 +22,8 @@ signs:
     }
   # A dialog that opens while the composer holds text leaves the composer on screen.
   - { state: blocked, in: status, match: "^ {1,2}(You can answer in a moment|Send or clear your message to answer)" }
-  - { state: blocked, in: report, reported: error, match: "(?i).*(/login|Invalid API key|Not logged in).*" }
   - { state: working, in: footer, match: "esc to interrupt" }
-  - {
-      state: limited,
-      in: report,
-      reported: error,
-      match: "(?i).*(hit your .*limit|limit reached|usage limit|out of .*usage|credit balance|resets ).*",
-    }
+  - { state: limited, in: report, reported: error, match: "(?i).*(hit your .*limit|limit reached|resets ).*" }
   - { state: limited, in: reply, reported: error, match: '^(∷|  ⎿)\s+.*(hit your .*limit|limit reached).*' }
   # The menu that follows a limit. It must be the last on the screen, or it is only quoted.
   - state: limited

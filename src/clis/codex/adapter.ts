@@ -1,38 +1,29 @@
 import { statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { parse as parseToml } from 'smol-toml';
 import type { TranscriptRow } from '../activity.ts';
 import {
   type Adapter,
+  addHooks,
   HOOK_COMMAND,
   HOOK_TIMEOUT_SECONDS,
-  homeOf,
   type Invocation,
   namesIn,
   type Place,
-  readSettings,
   transcriptsIn,
   type Wiring,
+  withOptions,
 } from '../adapter.ts';
 import { commandOf, refusalReply, textOf } from '../hooks.ts';
+import { type Config, codexHome, givenConfig, readConfig, writesByProfile } from './config.ts';
 import { codexDialogs } from './dialogs.ts';
+import { hookReader } from './hooks.ts';
 
-const EVENTS = ['SessionStart', 'UserPromptSubmit', 'PreToolUse', 'PostToolUse', 'Stop'];
+/** Their replies carry text, which Codex would cut in the middle past about 10,000 bytes. */
+const CARRYING_EVENTS = ['UserPromptSubmit', 'PostToolUse'];
+export const EVENTS: string[] = [...CARRYING_EVENTS, 'SessionStart', 'PreToolUse', 'Stop', 'SubagentStop'];
 /** Codex compacts at 90% of the model's window, and reports 95% of the window as its size. */
 const COMPACTS_AT = 90 / 95;
 const RECENT_DAYS = 2;
-
-interface Config {
-  model_auto_compact_token_limit: number;
-  sandbox_workspace_write: { writable_roots?: string[] };
-  model_provider: string;
-  model_providers: Record<string, { env_key?: string }>;
-  cli_auth_credentials_store: string;
-  approval_policy: string | object;
-  projects: Record<string, { trust_level?: string }>;
-  features: { hooks?: boolean; shell_snapshot?: boolean };
-  hooks: { state?: object };
-}
 
 interface Usage {
   total_tokens: number;
@@ -56,14 +47,6 @@ interface Row {
   };
 }
 
-export function codexHome(place: Place): string {
-  return place.env.CODEX_HOME ?? join(homeOf(place), '.codex');
-}
-
-export function readConfig(place: Place): Partial<Config> {
-  return readSettings<Config>(join(codexHome(place), 'config.toml'), parseToml);
-}
-
 /** `sessions/YYYY/MM/DD`, newest first. */
 function dayFolders(place: Place): string[] {
   const inside = (folder: string): string[] =>
@@ -78,12 +61,31 @@ function dayFolders(place: Place): string[] {
 }
 
 /** The sandbox covers the agent's own folder. Requests and the handoff may lie outside it. */
-function writableRoots(launch: Invocation): string[] {
-  const needed = [launch.env.KICKMUX_REQUESTS, dirname(resolve(launch.root, launch.handoffFile))];
-  const outside = needed.filter((folder) => folder && !`${folder}/`.startsWith(`${launch.cwd}/`));
-  if (outside.length === 0) return [];
-  const theirs = readConfig(launch).sandbox_workspace_write?.writable_roots ?? [];
-  return [`sandbox_workspace_write.writable_roots=${JSON.stringify([...theirs, ...outside])}`];
+function writableRoots(launch: Invocation, config: Partial<Config>): string[] {
+  const needed = [launch.env.KICKMUX_REQUESTS ?? [], dirname(resolve(launch.root, launch.handoffFile))].flat();
+  const outside = needed.filter((folder) => !`${folder}/`.startsWith(`${launch.cwd}/`));
+  if (writesByProfile(config)) return outside.flatMap((folder) => ['--add-dir', folder]);
+  const theirs = config.sandbox_workspace_write?.writable_roots ?? [];
+  return outside.length > 0 ? setting('sandbox_workspace_write.writable_roots', [...theirs, ...outside]) : [];
+}
+
+function hookSettings(args: string[]): string[] {
+  const handler = { type: 'command', command: HOOK_COMMAND, timeout: HOOK_TIMEOUT_SECONDS };
+  const given = givenConfig(args).hooks;
+  return EVENTS.flatMap((event) => {
+    const ours = CARRYING_EVENTS.includes(event) ? { ...handler, additionalContextLimit: 0 } : handler;
+    return setting(`hooks.${event}`, addHooks(given, [event], ours)[event]);
+  });
+}
+
+function setting(key: string, value: unknown): string[] {
+  return ['-c', `${key}=${inlineToml(value)}`];
+}
+
+function inlineToml(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(inlineToml)}]`;
+  if (typeof value !== 'object' || value === null) return JSON.stringify(value);
+  return `{${Object.entries(value).map(([key, part]) => `${JSON.stringify(key)}=${inlineToml(part)}`)}}`;
 }
 
 function readRow({ type, payload }: Row, compactsAt: number): TranscriptRow {
@@ -114,19 +116,26 @@ export const adapter: Adapter = {
   dialogs: codexDialogs,
 
   wire(launch: Invocation): Wiring {
-    const handler = `{type="command",command=${JSON.stringify(HOOK_COMMAND)},timeout=${HOOK_TIMEOUT_SECONDS}}`;
-    const overrides = [
-      ...EVENTS.map((event) => `hooks.${event}=[{hooks=[${handler}]}]`),
+    const config = readConfig(launch);
+    const theirPath = config.shell_environment_policy?.set?.PATH;
+    const path = theirPath === undefined ? (launch.env.PATH ?? '') : `${launch.binDir}:${theirPath}`;
+    // These come last and so prevail. Each holds what the user has set under the same key.
+    const options = [
+      // The shared background server would outlive the pane, and run hooks without this launch's variables.
+      ...(launch.args.includes('--no-daemon') ? [] : ['--no-daemon']),
+      ...hookSettings(launch.args),
       // Its login shell would drop the folder that holds `kickmux`.
-      `shell_environment_policy.set.PATH=${JSON.stringify(launch.env.PATH ?? '')}`,
+      ...setting('shell_environment_policy.set.PATH', path),
       // Without its snapshot, the login shell sets PATH last.
-      ...(readConfig(launch).features?.shell_snapshot === false ? ['allow_login_shell=false'] : []),
-      ...writableRoots(launch),
+      ...(config.features?.shell_snapshot === false ? setting('allow_login_shell', false) : []),
+      // Its offer to update is a dialog, at which a restart in the night would stop.
+      ...setting('check_for_update_on_startup', false),
+      ...writableRoots(launch, config),
     ];
-    // The shared background server would outlive the pane, and run hooks without this launch's variables.
-    const alone = launch.args.includes('--no-daemon') ? [] : ['--no-daemon'];
-    return { args: [...alone, ...overrides.flatMap((override) => ['-c', override]), ...launch.args] };
+    return { args: withOptions(launch.args, options) };
   },
+
+  hookReader,
 
   findTranscript(id: string, place: Place): string | undefined {
     for (const day of dayFolders(place)) {

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { snakeCase } from 'es-toolkit';
 import { hasOption, takeOption } from '../adapter.ts';
 import {
   asksPermission,
@@ -9,10 +10,11 @@ import {
   type Preflight,
   problem,
   trustDiagnosis,
-  upwards,
+  warning,
   withoutHooks,
 } from '../preflight.ts';
-import { codexHome, readConfig } from './adapter.ts';
+import { EVENTS } from './adapter.ts';
+import { codexHome, isTrusted, readConfig } from './config.ts';
 
 /** How Codex names hooks that came from its command line, in its record of reviewed ones. */
 const FROM_COMMAND_LINE = 'session-flags';
@@ -32,9 +34,7 @@ export const checks: Preflight = {
   },
 
   trust(candidate: Candidate): Diagnosis {
-    const { projects } = readConfig(candidate);
-    const trusted = upwards(candidate.cwd).some((folder) => projects?.[folder]?.trust_level === 'trusted');
-    return trustDiagnosis(trusted, 'codex', candidate.cwd);
+    return trustDiagnosis(isTrusted(readConfig(candidate), candidate.cwd), 'codex', candidate.cwd);
   },
 
   permissions(candidate: Candidate): Diagnosis {
@@ -54,8 +54,23 @@ export const checks: Preflight = {
     const { features, hooks } = readConfig(candidate);
     if (features?.hooks === false) return withoutHooks('features.hooks is false', 'remove it from config.toml');
     if (hasOption(candidate.args, '--dangerously-bypass-hook-trust')) return ok('hooks run with no review');
-    return Object.keys(hooks?.state ?? {}).some((name) => name.includes(FROM_COMMAND_LINE))
+    const reviewed = Object.keys(hooks?.state ?? {}).filter((name) => name.includes(FROM_COMMAND_LINE));
+    return EVENTS.every((event) => reviewed.some((name) => name.includes(`:${snakeCase(event)}:`)))
       ? ok('its hooks have been reviewed')
       : problem("it will ask you to review kickmux's hooks", 'run `kickmux` once, and answer in its pane');
+  },
+
+  rebindsEnter(candidate: Candidate): string | undefined {
+    const { composer, global } = readConfig(candidate).tui?.keymap ?? {};
+    const sends = [composer?.submit ?? global?.submit ?? 'enter'].flat().some((key) => /^(enter|return)$/i.test(key));
+    return sends ? undefined : `tui.keymap in ${join(codexHome(candidate), 'config.toml')}`;
+  },
+
+  obstacles(candidate: Candidate): Diagnosis[] {
+    const { sandbox_mode, default_permissions } = readConfig(candidate);
+    const setting = sandbox_mode ? 'sandbox_mode' : 'default_permissions';
+    return (sandbox_mode ?? default_permissions)?.endsWith('read-only')
+      ? [warning(`${setting} is read-only, so its own kickmux commands fail`, 'use --sandbox workspace-write')]
+      : [];
   },
 };

@@ -3,7 +3,7 @@ adapter: codex
 version: { args: [--version], tested: 0.177.4 }
 
 composer:
-  prompt: '^›\s?'
+  prompt: '^[›»]\s?'
   # It stands between rules, or on a shaded band if the terminal tells its colours. Only the cursor sets it apart
   # from earlier prompts and from a menu's choice.
   above: "^(─{8}|$)"
@@ -20,8 +20,6 @@ signs:
     }
   - { state: blocked, in: overlay, match: '(?i)^.*\benter (to )?(confirm|continue|select|submit)\b.*' }
   - { state: working, in: status, match: '^[•◦] .*\(\d.* • esc to interrupt\)' }
-  - { state: blocked, in: reply, reported: error, match: "^■ .*(401 Unauthorized|sign in again).*" }
-  - { state: limited, in: reply, reported: error, match: "^■ .*(hit your usage limit|Quota exceeded|out of credits).*" }
   - { state: error, in: reply, reported: error, match: "^■ .*" }
   - { state: waiting, in: status, match: '^  \d+ background terminals? running · /ps' }
 selfResumes: "Pursuing goal"

@@ -1,8 +1,10 @@
 import { firstLine } from '../../common/text.ts';
 import type { Screen } from '../../protocol/screen.ts';
 import type { AgentState } from '../../protocol/status.ts';
+import type { Cure } from '../activity.ts';
 import type { Profile, Sign } from '../profile.ts';
 import { type Composer, findBox, findPromptLine } from './composer.ts';
+import { remedyFor } from './cures.ts';
 import { findMatch, matches } from './pattern.ts';
 import type { StatusReports } from './status-report.ts';
 
@@ -12,6 +14,8 @@ export interface TurnFacts {
   beginning?: boolean;
   /** The turn ended with this many background tasks still running. */
   background?: number;
+  /** The turn is over, and this many of its subagents are still at work. */
+  subagents?: number;
   /** The turn ended in this error. */
   failure?: string;
   /** The CLI has scheduled a prompt for itself. */
@@ -31,6 +35,7 @@ interface Reading {
   /** The text from the sign onwards, where a reset time may stand. */
   banner?: string;
   limitDialog?: true;
+  cure?: Cure;
 }
 
 export interface Detection extends Reading {
@@ -41,6 +46,8 @@ export interface Detection extends Reading {
 type Regions = Record<Sign['in'], string>;
 
 const STATUS_LINES = 3;
+/** An error's text may wrap this far. */
+const ERROR_LINES = 4;
 const AT_REST = ['idle', 'done', 'error'];
 
 /** One state from all signals. Any sign of a dialog wins, and `idle` needs a composer on the screen. */
@@ -75,6 +82,14 @@ function cutRegions(profile: Profile, { screen, reports, turn }: Signals, compos
     reply: above.slice(lastPrompt + 1).join('\n'),
     report: [reports.main?.message, turn.failure].filter(Boolean).join('\n'),
   };
+}
+
+/** What the CLI reports of an error goes before what it draws. */
+function withCure(trouble: Reading, report: string): Reading {
+  const { state, reason, banner = report } = trouble;
+  const remedy = remedyFor(report) ?? remedyFor(banner.split('\n', ERROR_LINES).join('\n') || reason);
+  if (state === 'limited' && (!remedy || remedy.cure === 'retry')) return { ...trouble, cure: 'wait' };
+  return { ...trouble, banner, state: remedy?.outOfQuota ? 'limited' : 'error', cure: remedy?.cure };
 }
 
 function decide(
@@ -127,8 +142,9 @@ function decide(
       : 'no prompt can be recognised; give the agent a ready: pattern';
     return { state: 'unknown', signal: 'screen', reason };
   }
-  const trouble = sign('limited') ?? sign('error');
-  if (trouble) return trouble;
-  if (reported === 'error') return said('error', turn.failure || 'the turn failed');
+  const failed = reported === 'error' ? said('error', turn.failure || 'the turn failed') : undefined;
+  const trouble = sign('limited') ?? sign('error') ?? failed;
+  if (trouble) return withCure(trouble, regions.report);
+  if (turn.subagents) return { state: 'waiting', signal: 'hook', reason: 'its subagents are still at work' };
   return sign('waiting') ?? { state: 'idle', signal: reported ? 'osc-7501' : 'screen', reason: 'at its prompt' };
 }

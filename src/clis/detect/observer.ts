@@ -3,7 +3,9 @@ import type { Screen } from '../../protocol/screen.ts';
 import { isAtRest, type Observation } from '../activity.ts';
 import type { Profile } from '../profile.ts';
 import { overflowingText } from './composer.ts';
-import { type Detection, detect, type TurnFacts } from './detect.ts';
+import { type Detection, detect, type Signals, type TurnFacts } from './detect.ts';
+import { withNewPlaceholder, withNewPromptSign } from './disguise.ts';
+import { findMatch } from './pattern.ts';
 import { parseResetTime } from './reset-time.ts';
 import { StatusReports } from './status-report.ts';
 
@@ -19,6 +21,8 @@ export interface Look extends Observation {
   typed: string;
   /** `typed` is only the end of what stands there. */
   scrolled?: boolean;
+  /** The key that leaves a limit dialog which does not say when the limit ends. */
+  leaveKey?: string;
   /** When this could change with no new output. */
   expiresAt?: number;
 }
@@ -31,7 +35,8 @@ export class Observer {
   #started = false;
   #promptSince: number | undefined;
   #limit: { reason: string; resetAt: number | undefined } | undefined;
-  private readonly profile: Profile;
+  #composerSeen = false;
+  private profile: Profile;
   private readonly startedAt: number;
   private readonly timeZone: string | undefined;
 
@@ -61,8 +66,8 @@ export class Observer {
       const { state } = detect(this.profile, { ...signals, turn: {} });
       this.#turn.beginning = now < graceEnds && state !== 'working' && state !== 'blocked';
     }
-    const detection = detect(this.profile, signals);
-    const { state, signal, reason, composer, selfResumes, limitDialog } = detection;
+    const detection = this.#detect(signals);
+    const { state, signal, reason, composer, selfResumes, limitDialog, cure } = detection;
     const shape = this.profile.composer;
     const look: Look = {
       state,
@@ -72,18 +77,42 @@ export class Observer {
       resetAt: this.#resetAt(detection, now),
       selfResumes: selfResumes || undefined,
       limitDialog,
+      cure,
       typed: shape
         ? (composer?.text ?? overflowingText(screen, shape))
         : screen.lines.slice(0, screen.cursor.y + 1).join('\n'),
       scrolled: composer?.scrolled,
       expiresAt: this.#turn.beginning ? graceEnds : undefined,
     };
+    if (limitDialog && look.resetAt === undefined) look.leaveKey = this.#leaveKey(detection);
     const startsAt = this.#startsAt(detection, now);
     if (now < startsAt) return { ...look, state: 'starting', reason: 'no prompt yet', expiresAt: startsAt };
     this.#started ||= isAtRest(state);
     const quietAt = lastOutputAt + RECENT_OUTPUT;
     if (state !== 'unknown' || !this.profile.ready || now >= quietAt) return look;
     return { ...look, state: 'working', reason: 'it is writing, and shows no prompt', expiresAt: quietAt };
+  }
+
+  #detect(signals: Signals): Detection {
+    const detection = detect(this.profile, signals);
+    const { state, composer } = detection;
+    const atRest = ['idle', 'done'].includes(this.#reports.main?.state ?? '');
+    // Only the first composer can be trusted to hold nothing that was typed.
+    const firstText = this.#composerSeen ? undefined : composer?.text;
+    const learnt =
+      state === 'unknown' && signals.screen.bracketedPaste
+        ? withNewPromptSign(this.profile, signals.screen, atRest)
+        : firstText && withNewPlaceholder(this.profile, signals.screen, firstText);
+    // A frame may be read before its cursor is in place, so the chance lasts until the CLI has started.
+    this.#composerSeen ||= this.#started || Boolean(learnt) || composer?.text === '';
+    if (!learnt) return detection;
+    this.profile = learnt;
+    return detect(learnt, signals);
+  }
+
+  #leaveKey({ banner = '' }: Detection): string | undefined {
+    const choice = this.profile.leaveLimit && findMatch(this.profile.leaveLimit, banner);
+    return choice ? banner[choice.start] : undefined;
   }
 
   /** A first prompt must stay a while, unless the CLI vouches for it: start-up dialogs can come after it. */

@@ -11,6 +11,10 @@ export function pattern(source: string): RE2JS {
   return known;
 }
 
+export function literal(text: string): string {
+  return RE2JS.quote(text);
+}
+
 export function matches(source: string | undefined, text: string | undefined): boolean {
   return source !== undefined && text !== undefined && pattern(source).test(text);
 }

@@ -1,15 +1,15 @@
-import { dirname, join, relative, resolve } from 'node:path';
+import { basename, dirname, join, relative, resolve } from 'node:path';
 import { RE2JS } from 're2js';
 import { stringify as toToml } from 'smol-toml';
+import { worktreeOwner } from '../../common/project-state.ts';
+import { shellWord } from '../../common/text.ts';
 import type { Activity, TranscriptRow } from '../activity.ts';
 import {
   type Adapter,
   AGENT_COMMANDS,
   addHooks,
-  HOOK_COMMAND,
   HOOK_TIMEOUT_SECONDS,
   hasOption,
-  homeOf,
   type Invocation,
   namesIn,
   type Place,
@@ -22,6 +22,8 @@ import {
 import { commandOf, refusalReply, textOf } from '../hooks.ts';
 import { geminiDialogs } from './dialogs.ts';
 import { EXTENSION_NAME, homeWithHooks } from './home.ts';
+import { hookReader } from './hooks.ts';
+import { geminiHome, policyPaths, runsInContainer, settingsOf, trustFile, trustIn } from './settings.ts';
 
 const EVENTS = ['SessionStart', 'BeforeAgent', 'BeforeTool', 'Notification', 'AfterTool', 'AfterAgent'];
 const WINDOW = 1_048_576;
@@ -31,15 +33,6 @@ const AFTER_SUMMARY = 'Got it. Thanks for the additional context!';
 /** One of the agent's commands with a quoted here-document, as JSON spells it. Gemini CLI counts that as a redirection. */
 const WITH_HERE_DOCUMENT = String.raw`(?:${AGENT_COMMANDS.join('|')})[\w ./-]* <<'EOF'`;
 
-interface Settings {
-  tools: { sandbox?: unknown };
-  policyPaths: string[];
-  model: { compressionThreshold?: number };
-  general: { defaultApprovalMode?: string };
-  hooksConfig: { enabled?: boolean };
-  security: { auth?: { selectedType?: string }; folderTrust?: { enabled?: boolean } };
-}
-
 interface Row {
   id: string;
   type?: string;
@@ -48,34 +41,25 @@ interface Row {
   toolCalls?: { id?: string; name: string; args: unknown; status: string }[];
 }
 
-export function geminiHome(place: Place): string {
-  return join(place.env.GEMINI_CLI_HOME ?? homeOf(place), '.gemini');
-}
-
-export function userSettings(place: Place): Partial<Settings> {
-  return readSettings<Settings>(join(geminiHome(place), 'settings.json'));
-}
-
-export function trustFile(place: Place): string {
-  return place.env.GEMINI_CLI_TRUSTED_FOLDERS_PATH ?? join(geminiHome(place), 'trustedFolders.json');
-}
-
-export function runsInContainer(place: Place & { args: string[] }): boolean {
-  const sandbox =
-    place.env.GEMINI_SANDBOX ?? (hasOption(place.args, '--sandbox', '-s') || userSettings(place).tools?.sandbox);
-  return Boolean(sandbox) && sandbox !== 'false' && sandbox !== '0';
-}
-
 function wireHooks(launch: Invocation): Required<Wiring> {
   const { args, launchDir } = launch;
   // Neither the links nor the hook's program would exist inside its container.
   if (runsInContainer(launch)) return { args: [], env: {} };
-  const handler = { name: 'kickmux', type: 'command', command: HOOK_COMMAND, timeout: HOOK_TIMEOUT_SECONDS * 1000 };
+  // By its path, since Gemini CLI may redact the variable that names it.
+  const command = shellWord(launch.env.KICKMUX_HOOK ?? '');
+  const handler = { name: 'kickmux', type: 'command', command, timeout: HOOK_TIMEOUT_SECONDS * 1000 };
   const home = homeWithHooks(dirname(geminiHome(launch)), launchDir, addHooks(undefined, EVENTS, handler));
   return {
     args: hasOption(args, '--extensions', '-e') ? ['--extensions', EXTENSION_NAME] : [],
     env: { GEMINI_CLI_HOME: home, GEMINI_CLI_TRUSTED_FOLDERS_PATH: trustFile(launch) },
   };
+}
+
+/** Its trust goes by path alone, and a worktree lies outside the project that the person has trusted. */
+function trustOfOwner(launch: Invocation): Record<string, string> {
+  const cwd = worktreeOwner(launch.cwd);
+  const inherits = cwd && trustIn(launch) === 'unasked' && trustIn({ ...launch, cwd }) === 'given';
+  return inherits ? { GEMINI_CLI_TRUST_WORKSPACE: 'true' } : {};
 }
 
 /** `--policy` replaces the user's policies, so they are named again beside ours. */
@@ -94,7 +78,7 @@ function policyOptions(launch: Invocation): string[] {
   ];
   const ours = writeLaunchFile(launch.launchDir, 'gemini-policy.toml', toToml({ rule }));
   const given = hasOption(launch.args, '--policy');
-  const theirs = given ? [] : (userSettings(launch).policyPaths ?? [join(geminiHome(launch), 'policies')]);
+  const theirs = given ? [] : policyPaths(launch);
   return [...theirs, ours].flatMap((path) => ['--policy', path]);
 }
 
@@ -131,11 +115,14 @@ export const adapter: Adapter = {
     const interactive = ['CI', 'GITHUB_ACTIONS'].filter((name) => launch.env[name]).map((name) => [name, 'false']);
     return {
       args: withOptions(launch.args, [...args, ...policyOptions(launch)]),
-      env: { ...env, ...Object.fromEntries(interactive) },
+      env: { ...env, ...trustOfOwner(launch), ...Object.fromEntries(interactive) },
     };
   },
 
   reports: { tokens: true },
+  hookReader,
+  // It would write `<` as `&lt;`.
+  replyLimits: { size: 8000, unsafe: /[<>]/ },
   hooksAreInherited: true,
   usageIsExact: true,
   dialogs: geminiDialogs,
@@ -146,6 +133,12 @@ export const adapter: Adapter = {
       .map((project) => join(projects, project, 'chats'))
       .flatMap((chats) => namesIn(chats).map((name) => join(chats, name)))
       .find((file) => file.endsWith(`-${id.slice(0, 8)}.jsonl`));
+  },
+
+  subagentTranscripts(transcript: string): string[] {
+    // They lie in a folder that has the whole id for its name, of which the file's name has the start.
+    const [chats, start] = [dirname(transcript), basename(transcript, '.jsonl').slice(-8)];
+    return namesIn(chats).flatMap((name) => (name.startsWith(start) ? transcriptsIn(join(chats, name)) : []));
   },
 
   pastTranscripts(place: Place): string[] {
@@ -161,7 +154,7 @@ export const adapter: Adapter = {
   refuseCall: refusalReply,
 
   rowReader(place: Place): (row: Row) => TranscriptRow {
-    const limit = WINDOW * (userSettings(place).model?.compressionThreshold ?? COMPACTS_AT);
+    const limit = WINDOW * (settingsOf(place).model?.compressionThreshold ?? COMPACTS_AT);
     const told = new Set<string>();
     return (row: Row) => readRow(row, limit, told);
   },

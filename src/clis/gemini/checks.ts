@@ -6,7 +6,6 @@ import {
   asksPermission,
   type Candidate,
   type Diagnosis,
-  nearestTrustLevel,
   ok,
   type Preflight,
   problem,
@@ -15,7 +14,7 @@ import {
   warning,
   withoutHooks,
 } from '../preflight.ts';
-import { geminiHome, runsInContainer, trustFile, userSettings } from './adapter.ts';
+import { geminiHome, projectSettings, runsInContainer, settingsOf, trustIn, userSettings } from './settings.ts';
 
 function hasKey(candidate: Candidate): boolean {
   const folders = [...upwards(candidate.cwd), homeOf(candidate)];
@@ -38,21 +37,17 @@ export const checks: Preflight = {
   },
 
   trust(candidate: Candidate): Diagnosis {
-    const level = nearestTrustLevel(readSettings<Record<string, string>>(trustFile(candidate)), candidate.cwd);
-    const waived =
-      userSettings(candidate).security?.folderTrust?.enabled === false ||
-      hasOption(candidate.args, '--skip-trust') ||
-      candidate.env.GEMINI_CLI_TRUST_WORKSPACE === 'true';
-    if (!waived && level === 'DO_NOT_TRUST')
-      return problem('the folder is marked as untrusted', `run \`gemini\` in ${candidate.cwd}, and then /permissions`);
-    return trustDiagnosis(waived || level !== undefined, 'gemini', candidate.cwd);
+    const trust = trustIn(candidate);
+    return trust === 'refused'
+      ? problem('the folder is marked as untrusted', `run \`gemini\` in ${candidate.cwd}, and then /permissions`)
+      : trustDiagnosis(trust === 'given', 'gemini', candidate.cwd);
   },
 
   permissions(candidate: Candidate): Diagnosis {
     const mode = hasOption(candidate.args, '--yolo', '-y')
       ? 'yolo'
       : (takeOption(candidate.args, '--approval-mode').value ??
-        userSettings(candidate).general?.defaultApprovalMode ??
+        settingsOf(candidate).general?.defaultApprovalMode ??
         'default');
     return mode === 'yolo'
       ? ok('it never asks for approval')
@@ -61,8 +56,35 @@ export const checks: Preflight = {
 
   hooks(candidate: Candidate): Diagnosis {
     if (runsInContainer(candidate)) return withoutHooks('hooks cannot leave its sandbox', 'run it without --sandbox');
-    return userSettings(candidate).hooksConfig?.enabled === false
-      ? withoutHooks('hooksConfig.enabled is false', 'remove it from its settings')
+    const { enabled, disabled } = settingsOf(candidate).hooksConfig ?? {};
+    if (enabled === false) return withoutHooks('hooksConfig.enabled is false', 'remove it from its settings');
+    return disabled?.includes('kickmux')
+      ? withoutHooks('hooksConfig.disabled lists kickmux', 'remove it from that list')
       : ok('hooks are added at each launch');
+  },
+
+  rebindsEnter(candidate: Candidate): string | undefined {
+    const file = join(geminiHome(candidate), 'keybindings.json');
+    const rebound = Object.values(readSettings<{ command?: string; key?: string }[]>(file)).find(
+      (each) =>
+        /^(enter|return)$/i.test(Object(each).key) && /^(-input.submit|input.newline)$/.test(Object(each).command),
+    );
+    return rebound && `${JSON.stringify(rebound)} in ${file}`;
+  },
+
+  obstacles(candidate: Candidate): Diagnosis[] {
+    const forReader =
+      hasOption(candidate.args, '--screen-reader') || settingsOf(candidate).ui?.accessibility?.screenReader;
+    return [
+      forReader
+        ? problem('with ui.accessibility.screenReader its prompt is not recognised', 'turn it off for this agent')
+        : [],
+      projectSettings(candidate).ui?.errorVerbosity === 'low'
+        ? warning(
+            'with ui.errorVerbosity low it retries a spent quota without end',
+            'remove it from .gemini/settings.json',
+          )
+        : [],
+    ].flat();
   },
 };

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import type { Cli } from '../cli.ts';
-import { adapter, geminiHome } from './adapter.ts';
+import { adapter } from './adapter.ts';
 import { checks } from './checks.ts';
+import { geminiHome, ruleAgainstReading } from './settings.ts';
 
 export const gemini: Cli = {
   title: 'Gemini CLI',
@@ -9,5 +10,6 @@ export const gemini: Cli = {
   aliases: ['gemini-cli'],
   adapter,
   checks,
+  ruleAgainstReading,
   hookFiles: (place) => [join(place.cwd, '.gemini'), geminiHome(place)].map((folder) => join(folder, 'settings.json')),
 };

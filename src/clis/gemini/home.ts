@@ -1,6 +1,7 @@
-import { lstatSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
+import { lstatSync, mkdirSync, rmSync, symlinkSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
-import { type HookTable, namesIn, writeLaunchFile } from '../adapter.ts';
+import { toMerged } from 'es-toolkit';
+import { type HookTable, namesIn, readSettings, writeLaunchFile } from '../adapter.ts';
 
 export const EXTENSION_NAME: string = 'kickmux';
 
@@ -15,12 +16,24 @@ export function homeWithHooks(userHome: string, launchDir: string, hooks: HookTa
   linkEntries(userHome, home, '.gemini');
   linkEntries(join(userHome, '.gemini'), join(home, '.gemini'), 'extensions');
   linkEntries(join(userHome, '.gemini/extensions'), join(home, '.gemini/extensions'), EXTENSION_NAME);
+  showErrors(join(home, '.gemini'));
 
   const extension = join(home, '.gemini/extensions', EXTENSION_NAME);
   mkdirSync(join(extension, 'hooks'), { recursive: true });
   writeLaunchFile(extension, 'gemini-extension.json', JSON.stringify({ name: EXTENSION_NAME, version: '1.0.0' }));
   writeLaunchFile(extension, 'hooks/hooks.json', JSON.stringify({ hooks }));
   return home;
+}
+
+/** With errors hidden, as by default, it repeats a refused request a hundred times a second and shows no sign of it. */
+function showErrors(folder: string): void {
+  const file = join(folder, 'settings.json');
+  const settings = toMerged(readSettings<object>(file), { ui: { errorVerbosity: 'full' } });
+  const savedByCli = lstatSync(file, { throwIfNoEntry: false })?.isFile();
+  rmSync(file, { force: true });
+  writeLaunchFile(folder, 'settings.json', JSON.stringify(settings, null, 2));
+  // The age marks it as a mere copy, which the next launch makes anew.
+  if (!savedByCli) utimesSync(file, 0, 0);
 }
 
 /** The CLI saves a file by replacing its link. That copy stays until the user's own file is newer. */
@@ -31,7 +44,8 @@ function linkEntries(original: string, mirror: string, except: string): void {
     const link = join(mirror, name);
     const present = lstatSync(link, { throwIfNoEntry: false });
     if (present && !present.isSymbolicLink()) {
-      const superseded = theirs.has(name) && lstatSync(join(original, name)).mtimeMs > present.mtimeMs;
+      const superseded =
+        present.mtimeMs === 0 || (theirs.has(name) && lstatSync(join(original, name)).mtimeMs > present.mtimeMs);
       if (present.isDirectory() || !superseded) continue;
     }
     rmSync(link, { force: true });

@@ -9,7 +9,7 @@ composer:
   below: "^([▀─]{8}|$)"
   # Earlier prompts are drawn like the composer, but have more below them.
   footerLines: 3
-  placeholder: "^Type your message or @path/to/file$"
+  placeholder: "^(Type your message or @path/to/file|Press '(Esc|i)' for (NORMAL|INSERT) mode.)$"
   pasted: '\[Pasted Text: \d+ (lines|chars)( #\d+)?\]'
 
 signs:
@@ -21,7 +21,9 @@ signs:
     }
   - { state: blocked, in: overlay, match: '│ +● +\d+\. [^│\n]*' }
   # It must be the last box on the screen, or it is only quoted.
-  - { state: limited, in: overlay, match: 'Usage limit reached[^╰]*│ ● \d\. (Keep trying|Switch to)[^╰]*╰─+╯\s*\z' }
+  - state: limited
+    in: overlay
+    match: '(Usage limit reached|We are currently experiencing high demand)[^╰]*│ ● \d\. (Keep trying|Switch to)[^╰]*╰─+╯\s*\z'
   - { state: working, in: title, match: "^[✦⏲].*" }
   - { state: working, in: status, match: '\(esc to cancel, \d[^)]*\)' }
   - { state: limited, in: reply, match: '(?i)^✕ \[API Error.*(quota|usage limit).*' }
@@ -40,6 +42,8 @@ dialogs:
     cut: "."
   - kind: question
     match: '^│ Answer Questions +│\n([^╭╰]*)^│ .*Esc to cancel[^╭╰]*╰─+╯\s*\z'
+# Its dialog about high demand hides the API's own words, which say when to try again. They show once it is left.
+leaveLimit: '\d\. Stop\b'
 
 input:
   # An Enter that comes right after a paste is taken as a line break.

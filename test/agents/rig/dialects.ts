@@ -106,7 +106,13 @@ const openai: Dialect = {
   events: (text, call, tokens) => {
     const id = randomUUID();
     const item = call
-      ? { type: 'function_call', call_id: id, name: call.name, namespace: call.namespace, arguments: JSON.stringify(call.input) }
+      ? {
+          type: 'function_call',
+          call_id: id,
+          name: call.name,
+          namespace: call.namespace,
+          arguments: JSON.stringify(call.input),
+        }
       : { type: 'message', id: `msg_${id}`, role: 'assistant', content: [{ type: 'output_text', text }] };
     const usage = { input_tokens: tokens, output_tokens: 1, total_tokens: tokens + 1 };
     return [
