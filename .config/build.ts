@@ -46,6 +46,8 @@ const builds = await Promise.all([
       hook: 'src/clis/hook-relay.ts',
       dispatch: 'src/cli/dispatch.ts',
       'quick-lesson': 'src/cli/quick-lesson.ts',
+      'lesson-hook': 'src/cli/lesson-hook.ts',
+      'lesson-index': 'src/lessons/write-index.ts',
     },
     outExtension: { '.js': '.cjs' },
     define: { ...shared.define, 'import.meta.url': 'ownUrl' },

@@ -9,5 +9,19 @@ if (Number.parseInt(process.versions.node, 10) < OLDEST_NODE) {
 } else {
   // Node's default folder is in /tmp, where another user could leave code for us to run.
   process.getBuiltinModule('node:module').enableCompileCache(`${__dirname}/compiled`);
-  require(`${__dirname}/dispatch.cjs`);
+  const hookOptions = lessonHookOptions(process.argv.slice(2));
+  if (hookOptions) require(`${__dirname}/lesson-hook.cjs`).runHook(hookOptions);
+  else require(`${__dirname}/dispatch.cjs`);
+}
+
+/** `lesson hook` starts for every tool call, and has no time for the parser of command lines. */
+function lessonHookOptions([command, subcommand, ...rest]: string[]): Record<string, string> | undefined {
+  if (command !== 'lesson' || subcommand !== 'hook') return undefined;
+  const options: Record<string, string> = {};
+  while (rest.length > 0) {
+    const [name = '', value] = rest.splice(0, 2);
+    if (value === undefined || !/^--(dir|config|category)$/.test(name)) return undefined;
+    options[name.slice(2)] = value;
+  }
+  return options;
 }

@@ -1,5 +1,5 @@
+import type { LessonEvent } from './event.ts';
 import type { Lesson } from './lesson.ts';
-import type { LessonEvent } from './matcher.ts';
 import { briefMessage, fullMessage } from './message.ts';
 
 export const CAPS = {

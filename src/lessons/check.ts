@@ -50,7 +50,7 @@ function within({ kind }: LessonSource, findings: Finding[]): Finding[] {
   return kind === 'project' ? findings : findings.map(inPool);
 }
 
-function checkLesson(catalog: Catalog, lesson: Lesson): Finding[] {
+export function checkLesson(catalog: Catalog, lesson: Lesson): Finding[] {
   const { path, error, loose, status } = lesson;
   if (error) return [finding('error', path, error.line, error.message)];
   if (lesson.bodyLine === 1) return [finding('error', path, 1, 'no frontmatter: a lesson starts with --- and match:')];
@@ -89,6 +89,8 @@ function checkTriggers(lesson: Lesson): Finding[] {
         report('warning', pattern, `pattern ${quote(pattern)} matches every text`);
     }
   }
+  if (lesson.guard && lesson.keywords.length + lesson.patterns.length === 0)
+    report('error', 'guard:', 'a guard needs keywords or patterns that say which command to stop');
   for (const [key, meant] of lesson.slips)
     report('warning', `${key}:`, `${quote(key)} is ignored; did you mean "${meant}"?`);
   if (isActive(lesson) && !usable)
@@ -129,7 +131,7 @@ function orphans(catalog: Catalog): Finding[] {
 }
 
 /** The frontmatter line that holds `near`, however it is quoted and escaped. */
-function lineOf({ text, bodyLine }: Lesson, near: string): number {
+export function lineOf({ text, bodyLine }: Lesson, near: string): number {
   const bare = (written: string): string =>
     written
       .toLowerCase()

@@ -1,26 +1,39 @@
 import { bisect, errorFunction } from 'simple-statistics';
-import type { SessionRecord } from './sessions.ts';
+import type { ContextRecord } from './contexts.ts';
 
 /** Bounds the expected share of false ones among the `good` and `harmful` verdicts. */
 const FALSE_DISCOVERY_RATE = 0.05;
-export const MIN_SESSIONS_EACH_SIDE: number = 10;
+const MIN_SESSIONS_EACH_SIDE = 10;
+/** The effect that `moreSessions` plans for, with the z of an 80% chance to find it. */
+export const EFFECT_WORTH_FINDING: number = 0.2;
+const POWER = 0.84;
+/**
+ * With a standard error above this, true effects are so seldom found that flukes would be a large share of the
+ * verdicts. Only evidence that is overwhelming then gives one.
+ */
+const MAX_ERROR = 0.08;
+const OVERWHELMING_P = 1e-6;
+/** The holdout that needs the fewest sessions. */
+export const BEST_HOLDOUT: number = 0.5;
 
-export type Verdict = 'good' | 'mixed' | 'harmful' | 'too little data';
+export type Rating = 'good' | 'mixed' | 'harmful' | 'too little data';
 export type Method = 'randomised' | 'observational';
 
 export interface LessonEffect {
   lesson: string;
   method: Method;
-  verdict: Verdict;
+  verdict: Rating;
   /** Scored sessions on each side. */
   with: number;
   without: number;
   /** The mean score with the lesson, less the mean without it. Absent with too little data, like the rest. */
   effect?: number;
-  /** Widened for the number of lessons compared. It leaves out 0 exactly when the verdict is good or harmful. */
+  /** Widened for the number of lessons compared. With enough data, it holds 0 exactly when the verdict is mixed. */
   interval?: [number, number];
   /** Two-sided, and not corrected. */
   p?: number;
+  /** Without a verdict: about how many more scored sessions the lesson must come up in, under a holdout. */
+  moreSessions?: number;
 }
 
 /** Sums, so that "all the other sessions" is one subtraction however many lessons there are. */
@@ -36,6 +49,8 @@ interface Stratum {
 }
 
 interface Comparison extends Pick<LessonEffect, 'lesson' | 'with' | 'without'> {
+  /** The rate of its latest draw. */
+  holdout?: number;
   estimate?: { effect: number; error: number; p: number };
 }
 
@@ -43,8 +58,8 @@ const EMPTY: Sample = { count: 0, sum: 0, squares: 0 };
 /** One failure and one success, so that scores which all agree still leave some doubt. */
 const PRIOR: Sample = { count: 2, sum: 1, squares: 1 };
 
-/** Each lesson's effect on the scores of sessions: from the holdout where it has been drawn, else by plain comparison. */
-export function lessonEffects(sessions: readonly SessionRecord[]): LessonEffect[] {
+/** Each lesson's effect on the scores of sessions: only a holdout shows a cause, so a plain comparison gets no verdict. */
+export function lessonEffects(sessions: readonly ContextRecord[]): LessonEffect[] {
   let everyone = EMPTY;
   const shownIn = new Map<string, Sample>();
   // By holdout rate: a change of rate may come with a change in the work, which pooling would credit to the lesson.
@@ -62,7 +77,10 @@ export function lessonEffects(sessions: readonly SessionRecord[]): LessonEffect[
       drawn.set(lesson, strata.set(holdout, { ...stratum, [side]: add(stratum[side], own) }));
     }
   }
-  const randomised = [...drawn].map(([lesson, strata]) => compare(lesson, [...strata.values()]));
+  const randomised = [...drawn].map(([lesson, strata]) => ({
+    ...compare(lesson, [...strata.values()]),
+    holdout: [...strata.keys()].at(-1),
+  }));
   const observational = [...shownIn]
     .filter(([lesson]) => !drawn.has(lesson))
     .map(([lesson, shown]) => compare(lesson, [{ with: shown, without: add(everyone, shown, -1) }]));
@@ -98,15 +116,28 @@ function rate(comparisons: Comparison[], method: Method): LessonEffect[] {
   const level = (rank: number): number => (rank * FALSE_DISCOVERY_RATE) / Math.max(1, penalty);
   const threshold = level(Math.max(1, pValues.findLastIndex((p, index) => p <= level(index + 1)) + 1));
   const critical = bisect((z) => twoSidedP(z) - threshold, 0, 10, 100, 1e-9);
-  const effects = comparisons.map(({ estimate, ...counts }): LessonEffect => {
-    if (!estimate) return { ...counts, method, verdict: 'too little data' };
+  const effects = comparisons.map(({ estimate, holdout = BEST_HOLDOUT, ...counts }): LessonEffect => {
+    const wantedError = EFFECT_WORTH_FINDING / (critical + POWER);
+    const drawn = method === 'randomised' ? counts.with + counts.without : 0;
+    // A score between 0 and 1 has a variance of at most a quarter.
+    const needed =
+      estimate && drawn > 0
+        ? drawn * (estimate.error / wantedError) ** 2
+        : 0.25 / (holdout * (1 - holdout) * wantedError ** 2);
+    const moreSessions =
+      Math.max(Math.ceil(needed - drawn), estimate && drawn > 0 ? 0 : MIN_SESSIONS_EACH_SIDE) || undefined;
+    if (!estimate) return { ...counts, method, verdict: 'too little data', moreSessions };
     const { effect, error, p } = estimate;
     const interval: [number, number] = [
       Math.max(-1, effect - critical * error),
       Math.min(1, effect + critical * error),
     ];
-    const verdict = p > threshold ? 'mixed' : effect > 0 ? 'good' : 'harmful';
-    return { ...counts, method, verdict, effect, interval, p };
+    const measured = { ...counts, method, effect, interval, p };
+    if (method === 'observational' || (error > MAX_ERROR && p > OVERWHELMING_P))
+      return { ...measured, verdict: 'too little data', moreSessions };
+    return p > threshold
+      ? { ...measured, verdict: 'mixed', moreSessions }
+      : { ...measured, verdict: effect > 0 ? 'good' : 'harmful' };
   });
   return effects.sort((a, b) => (b.effect ?? -2) - (a.effect ?? -2) || a.lesson.localeCompare(b.lesson));
 }

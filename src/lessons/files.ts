@@ -27,6 +27,12 @@ export interface LessonFile extends MarkdownFile {
   source: LessonSource;
 }
 
+/** What a listing tells besides its files. */
+interface ListingNotes {
+  problems: Problem[];
+  folders: string[];
+}
+
 export function isSkipped(fileName: string): boolean {
   return SKIPPED_FILE.test(fileName) || SKIPPED_FOLDER.test(fileName) || fileName.startsWith('.');
 }
@@ -36,12 +42,12 @@ export function isSkillFile(path: string): boolean {
 }
 
 /** The lessons of all sources in order, less those that an earlier source shadows. */
-export function listLessons(sources: readonly LessonSource[], problems: Problem[]): LessonFile[] {
+export function listLessons(sources: readonly LessonSource[], notes: ListingNotes): LessonFile[] {
   const files: LessonFile[] = [];
   const taken = new Set<string>();
   const shadowing = new Set<string>();
   for (const source of sources) {
-    const found = listMarkdown(source.folder, problems);
+    const found = listMarkdown(source.folder, notes);
     const realFolder = found.length > 0 ? `${realpathSync(source.folder)}/` : '';
     for (const file of found) {
       if (taken.has(file.realPath) || taken.has(file.id)) continue;
@@ -62,25 +68,26 @@ function linkedSource({ realPath }: MarkdownFile, source: LessonSource): LessonS
 }
 
 /** The companions below one base, by their name in lower case. */
-export function listCompanions(base: string, problems: Problem[]): Map<string, MarkdownFile[]> {
+export function listCompanions(base: string, notes: ListingNotes): Map<string, MarkdownFile[]> {
   const byName = new Map<string, MarkdownFile[]>();
-  for (const file of listMarkdown(join(base, COMPANIONS), problems)) {
+  for (const file of listMarkdown(join(base, COMPANIONS), notes)) {
     const name = file.name.toLowerCase();
     byName.set(name, [...(byName.get(name) ?? []), file]);
   }
   return byName;
 }
 
-function listMarkdown(top: string, problems: Problem[]): MarkdownFile[] {
+function listMarkdown(top: string, notes: ListingNotes): MarkdownFile[] {
   const files: MarkdownFile[] = [];
   const visited = new Set<string>();
   let entriesSeen = 0;
-  const report = (file: string, message: string): void => void problems.push({ file, line: 1, message });
+  const report = (file: string, message: string): void => void notes.problems.push({ file, line: 1, message });
 
   const visit = (folder: string, prefix: string, depth: number): void => {
     const realFolder = realpathSync.native(folder);
     if (visited.has(realFolder) || entriesSeen > MAX_ENTRIES) return;
     visited.add(realFolder);
+    notes.folders.push(folder);
     if (depth > MAX_DEPTH) throw new Error(`over the limit of ${MAX_DEPTH} folders deep`);
     const entries = readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
     entriesSeen += entries.length;

@@ -1,82 +1,95 @@
-import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, rmdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import lockfile from 'proper-lockfile';
-import * as z from 'zod';
-import { type HookEvent, readHook, textOf } from '../clis/hooks.ts';
-import { DAY } from '../common/duration.ts';
+import { contextReply, type HookEvent, readHook, refusalReply, textOf } from '../clis/hooks.ts';
+import { DAY, SECOND } from '../common/duration.ts';
+import { errorCode } from '../common/errors.ts';
 import { exchangeFolder, placeFile } from '../common/exchange.ts';
 import { readTextFile } from '../common/text-file.ts';
 import { sessionFileName } from '../store/ledger.ts';
-import { forgetShown, type LessonSession, newLessonSession, selectLessons } from './injection.ts';
-import { LessonLibrary } from './library.ts';
-import type { LessonEvent } from './matcher.ts';
-import type { Workspace } from './workspace.ts';
+import { eventOf, type LessonEvent } from './event.ts';
+import {
+  forgetShown,
+  guardCommand,
+  type LessonSession,
+  type LessonSupply,
+  newLessonSession,
+  selectLessons,
+} from './injection.ts';
+
+// This runs for every tool call in a process of its own, so it imports no library.
 
 /** Claude Code turns a longer reply into a file path and a preview. */
 const MAX_REPLY_CHARACTERS = 8000;
 const MAX_STATE_BYTES = 1024 * 1024;
 const KEEP_STATE = 30 * DAY;
+const STALE_LOCK = 5 * SECOND;
 
-const texts = z.array(z.string());
-const stateSchema = z.object({
-  v: z.literal(1),
-  lessons: z.object({
-    session: z.string(),
-    shown: texts,
-    bytes: z.number(),
-    arms: z.array(z.tuple([z.string(), z.enum(['shown', 'withheld'])])),
-    fired: texts,
-  }) satisfies z.ZodType<LessonSession>,
+interface HookState {
+  v: 1;
+  lessons: LessonSession;
   /** Lessons that matched in a hook whose reply does not reach the model. */
-  waiting: texts,
-});
-type HookState = z.output<typeof stateSchema>;
+  waiting: string[];
+}
 
 export type HookPayload = Record<string, unknown>;
 
-/** The reply to one hook call of Claude Code, Codex or Gemini CLI, with the session's memory kept in a file. */
-export async function answerHook(
-  { root, config }: Workspace,
+/** The reply to one hook call of Claude Code, Codex or Gemini CLI, with the conversation's memory kept in a file. */
+export function answerHook(
+  root: string,
   payload: HookPayload,
+  supplyFor: (events: LessonEvent[]) => LessonSupply,
   category?: string,
-): Promise<object> {
+): object {
   const hook = readHook(payload);
-  const session = hook.conversation?.id;
-  const event = eventOf(hook, payload);
+  const isCall = hook.activity?.type === 'tool-call';
+  const bySubagent = !hook.conversation;
+  const session = hook.conversation?.id ?? (isCall && typeof payload.session_id === 'string' && payload.session_id);
+  const events = eventsOf(hook, payload);
   const emptied = hook.activity?.type === 'compacted' || hook.source === 'clear' || hook.name === 'PostCompact';
-  if (!session || !(event || emptied)) return {};
+  if (!session || !(events[0] || emptied)) return {};
 
-  const library = new LessonLibrary({ root, config });
   // Read before the lock is taken, since tools that run side by side call their hooks side by side.
-  if (event) library.current();
+  const library = supplyFor(events);
   const folder = exchangeFolder(root, 'lesson-hook');
   const file = join(folder, `${sessionFileName(session)}.json`);
-  const release = await lockfile.lock(file, {
-    realpath: false,
-    stale: 5000,
-    retries: { retries: 200, minTimeout: 10, maxTimeout: 40 },
-  });
-  try {
-    if (!existsSync(file)) removeOldStates(folder);
-    const state = readState(file) ?? { v: 1, lessons: newLessonSession({ root, agent: 'hook', session }), waiting: [] };
-    if (emptied) {
-      forgetShown(state.lessons);
-      state.waiting = [];
-    }
-    if (event) state.waiting.push(...selectLessons({ library, state: state.lessons, category, record() {} }, event));
-    const additionalContext = reachesModel(hook, payload) ? takeReply(state.waiting) : '';
-    placeFile(file, JSON.stringify(state));
-    return additionalContext ? { hookSpecificOutput: { hookEventName: hook.name, additionalContext } } : {};
-  } finally {
-    await release();
+  using _ = lock(`${file}.lock`);
+  if (!existsSync(file)) removeOldStates(folder);
+  const state = readState(file) ?? { v: 1, lessons: newLessonSession({ root, agent: 'hook', session }), waiting: [] };
+  if (emptied) {
+    forgetShown(state.lessons);
+    state.waiting = [];
   }
+  const selection = { library, state: state.lessons, category, record(): void {} };
+  const refusal = isCall && events[0] && guardCommand(selection, events[0], { automode: false, bySubagent });
+  if (!bySubagent) state.waiting.push(...events.flatMap((event) => selectLessons(selection, event)));
+  const text = !refusal && !bySubagent && reachesModel(hook, payload) ? takeReply(state.waiting) : '';
+  placeFile(file, JSON.stringify(state));
+  if (refusal) return refusalReply(hook, refusal);
+  return text ? contextReply(hook, text) : {};
 }
 
-function eventOf({ activity }: HookEvent, payload: HookPayload): LessonEvent | undefined {
+function eventsOf({ activity }: HookEvent, payload: HookPayload): LessonEvent[] {
+  if (!activity || !('text' in activity)) return [];
+  if (activity.type !== 'tool-result') return [eventOf(activity)];
   // The call goes with its result, so that one hook after the tool is enough.
-  if (activity?.type === 'tool-result')
-    return { tool: activity.tool, text: `${textOf(payload.tool_input)}\n${activity.text}` };
-  return activity && 'text' in activity ? activity : undefined;
+  return [eventOf(activity), eventOf({ ...activity, type: 'tool-call', text: textOf(payload.tool_input) })];
+}
+
+function lock(path: string): Disposable {
+  for (
+    const giveUpAt = Date.now() + 2 * STALE_LOCK;
+    ;
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5)
+  ) {
+    try {
+      mkdirSync(path);
+      return { [Symbol.dispose]: () => rmdirSync(path) };
+    } catch (error) {
+      if (errorCode(error) !== 'EEXIST' || Date.now() > giveUpAt) throw error;
+      const takenAt = statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
+      if (takenAt < Date.now() - STALE_LOCK) rmSync(path, { recursive: true, force: true });
+    }
+  }
 }
 
 /** Claude Code also takes context before a tool, where gptme's users have their hook. Only Codex sends `turn_id`. */
@@ -93,7 +106,10 @@ function takeReply(waiting: string[]): string {
 /** A damaged file costs no more than a repeated lesson. */
 function readState(file: string): HookState | undefined {
   try {
-    return stateSchema.parse(JSON.parse(readTextFile(file, { maxBytes: MAX_STATE_BYTES, refuseLinks: true })));
+    const state: HookState = JSON.parse(readTextFile(file, { maxBytes: MAX_STATE_BYTES, refuseLinks: true }));
+    const { session, bytes, shown, arms, fired, stopped = [] } = state.lessons;
+    const hasLists = [state.waiting, shown, arms, fired, stopped].every(Array.isArray);
+    return state.v === 1 && hasLists && typeof session === 'string' && bytes >= 0 ? state : undefined;
   } catch {
     return undefined;
   }

@@ -5,8 +5,9 @@ import { errorMessage } from '../common/errors.ts';
 import type { Recorder } from '../protocol/events.ts';
 import { Catalog } from './catalog.ts';
 import { isSkipped, type LessonFile, MAX_DEPTH } from './files.ts';
-import { type Lesson, readLesson } from './lesson.ts';
+import type { Lesson } from './lesson.ts';
 import { Matcher } from './matcher.ts';
+import { readLesson } from './read-lesson.ts';
 import { COMPANIONS, findSources, type LessonConfig, type LessonSource, type Problem } from './sources.ts';
 
 /** A checkout changes many files at once; they are read again together. */

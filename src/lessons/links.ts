@@ -4,10 +4,11 @@ import { unescape as decodePercents } from 'node:querystring';
 import { lineAt } from '../common/frontmatter.ts';
 import { isInside } from '../common/is-inside.ts';
 import type { Catalog } from './catalog.ts';
-import { BACK_LINK_LABEL, readCompanion } from './companion.ts';
+import { readCompanion } from './companion.ts';
 import type { MarkdownFile } from './files.ts';
 import { type Finding, finding, inPool } from './finding.ts';
 import type { Lesson } from './lesson.ts';
+import { BACK_LINK_LABEL } from './message.ts';
 import { findSection, linesOf, sectionsOf, withoutCode } from './sections.ts';
 import { COMPANIONS } from './sources.ts';
 

@@ -1,24 +1,12 @@
 import { plainText } from '../common/text.ts';
-import { fold, keywordMatches, parseKeyword } from './keywords.ts';
+import { type Deeds, doesKeyword } from './deeds.ts';
+import { GPTME_TOOLS, type LessonEvent } from './event.ts';
+import { fold, type Keyword, keywordMatches, parseKeyword } from './keywords.ts';
 import { isActive, type Lesson } from './lesson.ts';
 import { compilePattern, patternMatches, requiredPhrases } from './patterns.ts';
-import { PhraseIndex } from './phrase-index.ts';
+import { findPhrases, indexPhrases, type PhraseTable } from './phrase-index.ts';
 
 const SCORES = { keyword: 1, pattern: 1, name: 1.5, tool: 2 } as const;
-
-/** gptme's tool names, and what Claude Code, Codex and Gemini CLI call the same tools. */
-const GPTME_TOOLS: Record<string, string[]> = {
-  shell: ['bash', 'exec_command', 'run_shell_command'],
-  read: ['read_file'],
-  save: ['write', 'write_file'],
-  patch: ['edit', 'apply_patch', 'replace'],
-  browser: ['webfetch', 'websearch', 'web_fetch', 'google_web_search'],
-};
-
-export interface LessonEvent {
-  text: string;
-  tool?: string;
-}
 
 export interface Match {
   lesson: Lesson;
@@ -31,34 +19,79 @@ interface Trigger {
   lesson: Lesson;
   kind: keyof typeof SCORES;
   written: string;
-  order: number;
-  holds(folded: string, text: string): boolean;
+  /** One of these is in the `searchable` form of every event that it matches. */
+  phrases: string[];
+  holds(subject: Subject): boolean;
 }
 
-/** Matches events against the active lessons. The index names a few candidates, and only those are tested. */
+/** A text or what a command does, in the forms that triggers ask for. Each is made on first use. */
+class Subject {
+  #text: string | undefined;
+  #folded: string | undefined;
+  readonly written: string;
+  readonly deeds: Deeds | undefined;
+
+  constructor(written: string, deeds?: Deeds) {
+    this.written = written;
+    this.deeds = deeds;
+  }
+
+  get text(): string {
+    this.#text ??= plainText(this.written).normalize();
+    return this.#text;
+  }
+
+  get folded(): string {
+    this.#folded ??= fold(this.text);
+    return this.#folded;
+  }
+}
+
+/** Matches events against lessons. An index names a few candidates, and only those are tested. */
 export class Matcher {
-  private readonly phrases = new PhraseIndex<Trigger>();
-  private readonly byTool = new Map<string, Trigger[]>();
-  private count = 0;
+  readonly table: PhraseTable;
+  /** For each phrase of the table, its trigger. */
+  readonly owners: Trigger[] = [];
 
   constructor(lessons: readonly Lesson[]) {
-    for (const lesson of lessons.filter(isActive)) {
-      for (const written of lesson.keywords) this.addKeyword(lesson, 'keyword', written, [written]);
-      for (const written of lesson.patterns) this.addPattern(lesson, written);
-      for (const written of lesson.tools) this.addTool(lesson, written);
-      const name = lesson.skillName;
-      if (name) this.addKeyword(lesson, 'name', name, [name, name.replaceAll('-', ' '), name.replaceAll('-', '')]);
+    const phrases: string[] = [];
+    for (const trigger of lessons.flatMap(triggersOf)) {
+      for (const phrase of trigger.phrases) {
+        phrases.push(phrase);
+        this.owners.push(trigger);
+      }
     }
+    this.table = indexPhrases(phrases);
   }
 
   /** Best first: by score, then by how much was matched, then in the order of the folders. */
   match(event: LessonEvent, category?: string): Match[] {
-    const text = plainText(event.text).normalize();
-    const folded = fold(text);
-    const candidates = [...this.phrases.search(folded), ...(this.byTool.get(event.tool?.toLowerCase() ?? '') ?? [])];
+    const { origin, deeds } = event;
+    const whole = new Subject(event.text);
+    const done = deeds && new Subject(deeds.text, deeds);
+    const written = deeds?.written ? new Subject(deeds.written) : undefined;
+    return this.test(event, category, ({ lesson: { origins }, holds }) => {
+      if (origins.length === 0 || origin === undefined) return holds(whole);
+      if (!done) return origins.some((each) => each === origin) && holds(whole);
+      return (origins.includes('command') && holds(done)) || (!!written && origins.includes('file') && holds(written));
+    });
+  }
+
+  /** The lessons with a guard whose keywords or patterns say what the command does. */
+  guards(event: LessonEvent, category?: string): Match[] {
+    if (!event.deeds) return [];
+    const done = new Subject(event.deeds.text, event.deeds);
+    const stops = ({ lesson, kind, holds }: Trigger): boolean =>
+      lesson.guard !== undefined && (kind === 'keyword' || kind === 'pattern') && holds(done);
+    return this.test({ text: '', deeds: event.deeds }, category, stops);
+  }
+
+  private test(event: LessonEvent, category: string | undefined, holds: (trigger: Trigger) => boolean): Match[] {
+    const numbers = [...findPhrases(this.table, searchable(event))].sort((a, b) => a - b);
     const matches = new Map<Lesson, Match>();
-    for (const { lesson, kind, written, holds } of candidates.sort((a, b) => a.order - b.order)) {
-      if (!suits(lesson, category) || !holds(folded, text)) continue;
+    for (const trigger of new Set(numbers.flatMap((number) => this.owners[number] ?? []))) {
+      const { lesson, kind, written } = trigger;
+      if (!suits(lesson, category) || !holds(trigger)) continue;
       const match = matches.get(lesson) ?? { lesson, score: 0, matched: [] };
       match.score += SCORES[kind];
       match.matched.push(`${kind}:${written}`);
@@ -67,38 +100,64 @@ export class Matcher {
     const length = ({ matched }: Match): number => matched.reduce((sum, reason) => sum + reason.length, 0);
     return [...matches.values()].sort((a, b) => b.score - a.score || length(b) - length(a));
   }
+}
 
-  private addKeyword(lesson: Lesson, kind: Trigger['kind'], written: string, spellings: string[]): void {
-    const keywords = spellings.map(parseKeyword).filter((keyword) => keyword !== undefined);
-    const holds = (folded: string): boolean => keywords.some((keyword) => keywordMatches(keyword, folded));
-    const trigger = { lesson, kind, written, order: this.count++, holds };
-    for (const { parts } of keywords) {
-      this.phrases.add(
-        parts.reduce((longest, part) => (part.length > longest.length ? part : longest)),
-        trigger,
-      );
-    }
-  }
+/** All of an event that a trigger may look at, as the index takes it. */
+export function searchable({ text, tool, deeds }: LessonEvent): string {
+  const plain = text.includes('\x1b') || text.includes('\x9b') ? plainText(text) : text;
+  return `${plain}${tool ? toolPhrase(tool) : ''}${deeds?.text ?? ''}`.toLowerCase().normalize();
+}
 
-  private addPattern(lesson: Lesson, written: string): void {
-    let compiled: ReturnType<typeof compilePattern> | undefined;
-    const holds = (_: string, text: string): boolean => {
-      compiled ??= compilePattern(written);
-      return typeof compiled !== 'string' && patternMatches(compiled, text);
-    };
-    const trigger: Trigger = { lesson, kind: 'pattern', written, order: this.count++, holds };
-    for (const phrase of requiredPhrases(written) ?? ['']) this.phrases.add(phrase, trigger);
-  }
+/** Between two characters that no text has, so that a tool's name is found only as the tool. */
+function toolPhrase(tool: string): string {
+  return `\uffff${tool.toLowerCase()}\ufffe`;
+}
 
-  private addTool(lesson: Lesson, written: string): void {
-    const trigger: Trigger = { lesson, kind: 'tool', written, order: this.count++, holds: () => true };
-    const name = written.trim().toLowerCase();
-    for (const tool of [name, ...(Object.hasOwn(GPTME_TOOLS, name) ? (GPTME_TOOLS[name] ?? []) : [])]) {
-      const triggers = this.byTool.get(tool) ?? [];
-      triggers.push(trigger);
-      this.byTool.set(tool, triggers);
-    }
-  }
+function triggersOf(lesson: Lesson): Trigger[] {
+  if (!isActive(lesson)) return [];
+  const name = lesson.skillName;
+  return [
+    ...lesson.keywords.map((written) => keywordTrigger(lesson, 'keyword', written, [written])),
+    ...lesson.patterns.map((written) => patternTrigger(lesson, written)),
+    ...lesson.tools.map((written) => toolTrigger(lesson, written)),
+    ...(name
+      ? [keywordTrigger(lesson, 'name', name, [name, name.replaceAll('-', ' '), name.replaceAll('-', '')])]
+      : []),
+  ];
+}
+
+function keywordTrigger(lesson: Lesson, kind: Trigger['kind'], written: string, spellings: string[]): Trigger {
+  const keywords = spellings.map(parseKeyword).filter((keyword) => keyword !== undefined);
+  // A command's words may stand apart, so one word must be enough to find it.
+  const byWord = lesson.guard !== undefined || lesson.origins.includes('command');
+  const phraseOf = ({ parts }: Keyword): string =>
+    (byWord ? parts.flatMap((part) => part.split(' ')).filter((word) => !/^-[a-z]{1,3}$/.test(word)) : parts).reduce(
+      (longest, part) => (part.length > longest.length ? part : longest),
+      '',
+    );
+  const holds = (subject: Subject): boolean =>
+    keywords.some((keyword) =>
+      subject.deeds ? doesKeyword(subject.deeds, keyword) : keywordMatches(keyword, subject.folded),
+    );
+  return { lesson, kind, written, phrases: keywords.map(phraseOf), holds };
+}
+
+function patternTrigger(lesson: Lesson, written: string): Trigger {
+  let compiled: ReturnType<typeof compilePattern> | undefined;
+  const holds = ({ text, deeds }: Subject): boolean => {
+    compiled ??= compilePattern(written);
+    const pattern = compiled;
+    // Each command alone too, so that ^ and $ mean its start and its end.
+    const texts = [text, ...(deeds?.commands.map((words) => words.join(' ')) ?? [])];
+    return typeof pattern !== 'string' && texts.some((each) => patternMatches(pattern, each));
+  };
+  return { lesson, kind: 'pattern', written, phrases: requiredPhrases(written) ?? [''], holds };
+}
+
+function toolTrigger(lesson: Lesson, written: string): Trigger {
+  const name = written.trim().toLowerCase();
+  const tools = [name, ...(Object.hasOwn(GPTME_TOOLS, name) ? (GPTME_TOOLS[name] ?? []) : [])];
+  return { lesson, kind: 'tool', written, phrases: tools.map(toolPhrase), holds: () => true };
 }
 
 function suits({ categories }: Lesson, category: string | undefined): boolean {

@@ -1,54 +1,90 @@
-interface Entry<Value> {
-  phrase: string;
-  value: Value;
+/** What folding changes or drops: white space, controls, quotes and sigma. Both sides are compared without these. */
+const IGNORED = new Uint8Array(0x10000).fill(1, 0, 0x21).fill(1, 0x7f, 0xa1).fill(1, 0x2000, 0x200b);
+for (const character of '\'"‘’‚‛ʼ“”„‟σς\u1680\u202f\u205f\u3000\ufeff') IGNORED[character.charCodeAt(0)] = 1;
+IGNORED.fill(1, 0x2028, 0x202f).fill(1, 0x2066, 0x206a);
+
+/** The hash shifts four bits for each character, so its low bits tell the last four, and all its bits the last eight. */
+const LONG = 8;
+const SHORT = 4;
+const roll = (hash: number, code: number): number => (hash << 4) ^ Math.imul(code, 0x9e3779b1);
+const slotOf = (key: number, bits: number): number => Math.imul(key, 0x85ebca6b) >>> (32 - bits);
+
+/** Flat, so that it can be saved and used again with no work. */
+export interface PhraseTable {
+  /** The phrases one after another, less the ignored characters. */
+  letters: string;
+  /** Where each phrase ends in `letters`. */
+  ends: Int32Array;
+  /** For each slot, one more than the number of its first phrase; and the same for the phrase after each phrase. */
+  first: Int32Array;
+  next: Int32Array;
+  /** The phrases of which nothing is left, and which are therefore in every text. */
+  empty: number[];
+  shortest: number;
 }
 
-interface TrieNode<Value> {
-  /** Before the node is split, all entries at or below it. Afterwards, those that end here. */
-  entries: Entry<Value>[];
-  children?: Map<number, TrieNode<Value>>;
+export function indexPhrases(phrases: readonly string[]): PhraseTable {
+  const bits = Math.max(12, 34 - Math.clz32(phrases.length));
+  const [ends, next] = [new Int32Array(phrases.length), new Int32Array(phrases.length)];
+  const table: PhraseTable = { letters: '', ends, next, first: new Int32Array(2 ** bits), empty: [], shortest: LONG };
+  for (const [number, phrase] of phrases.entries()) {
+    const codes: number[] = [];
+    for (let at = 0; at < phrase.length; at++) if (!IGNORED[phrase.charCodeAt(at)]) codes.push(phrase.charCodeAt(at));
+    table.letters += String.fromCharCode(...codes);
+    ends[number] = table.letters.length;
+    const last = codes.at(-1);
+    if (last === undefined) {
+      table.empty.push(number);
+      continue;
+    }
+    const hash = codes.reduce(roll, 0);
+    const slot = slotOf(codes.length >= LONG ? hash : codes.length >= SHORT ? hash & 0xffff : last, bits);
+    next[number] = table.first[slot] ?? 0;
+    table.first[slot] = number + 1;
+    table.shortest = Math.min(table.shortest, codes.length);
+  }
+  return table;
 }
 
 /**
- * Finds which of many phrases occur in a text, in time that does not grow with their number.
- * A node of the trie is split only when a search reaches it, so a one-shot command builds almost none of it.
+ * The numbers of the phrases that a text in lower case may hold once it is folded. It takes one pass, however many
+ * phrases there are, and folding, which is slower, is left to the few texts that hold one.
  */
-export class PhraseIndex<Value> {
-  private readonly root: TrieNode<Value> = { entries: [] };
-
-  /** Must come before the first search. */
-  add(phrase: string, value: Value): void {
-    this.root.entries.push({ phrase, value });
+export function findPhrases(table: PhraseTable, text: string): Set<number> {
+  const { first, shortest } = table;
+  const bits = 31 - Math.clz32(first.length);
+  const found = new Set(table.empty);
+  let hash = 0;
+  for (let at = 0; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    if (IGNORED[code]) continue;
+    hash = roll(hash, code);
+    const long = first[slotOf(hash, bits)];
+    if (long) collect(table, long, text, at, found);
+    if (shortest >= LONG) continue;
+    const short = first[slotOf(hash & 0xffff, bits)];
+    if (short) collect(table, short, text, at, found);
+    if (shortest < SHORT) collect(table, first[slotOf(code, bits)] ?? 0, text, at, found);
   }
-
-  search(text: string): Set<Value> {
-    const reached = new Set<TrieNode<Value>>();
-    for (let start = 0; start <= text.length; start++) {
-      let node: TrieNode<Value> | undefined = this.root;
-      for (let depth = 0; node; depth++) {
-        const children: Map<number, TrieNode<Value>> = node.children ?? split(node, depth);
-        if (node.entries.length > 0) reached.add(node);
-        node = start + depth < text.length ? children.get(text.charCodeAt(start + depth)) : undefined;
-      }
-    }
-    return new Set([...reached].flatMap(({ entries }) => entries.map(({ value }) => value)));
-  }
+  return found;
 }
 
-function split<Value>(node: TrieNode<Value>, depth: number): Map<number, TrieNode<Value>> {
-  const children = new Map<number, TrieNode<Value>>();
-  const ending: Entry<Value>[] = [];
-  for (const entry of node.entries) {
-    if (entry.phrase.length === depth) {
-      ending.push(entry);
-      continue;
+/** Adds those of a slot's phrases that end at `last`. */
+function collect(
+  { letters, ends, next }: PhraseTable,
+  head: number,
+  text: string,
+  last: number,
+  found: Set<number>,
+): void {
+  for (let link = head; link > 0; link = next[link - 1] ?? 0) {
+    const start = link > 1 ? (ends[link - 2] ?? 0) : 0;
+    let letter = (ends[link - 1] ?? 0) - 1;
+    for (let at = last; at >= 0 && letter >= start; at--) {
+      const code = text.charCodeAt(at);
+      if (code === letters.charCodeAt(letter)) letter--;
+      else if (!IGNORED[code]) break;
     }
-    const code = entry.phrase.charCodeAt(depth);
-    const child = children.get(code);
-    if (child) child.entries.push(entry);
-    else children.set(code, { entries: [entry] });
+    if (letter < start) found.add(link - 1);
   }
-  node.entries = ending;
-  node.children = children;
-  return children;
 }

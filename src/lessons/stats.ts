@@ -1,12 +1,16 @@
 import { mean, median } from 'simple-statistics';
 import type { Catalog } from './catalog.ts';
-import { companionState } from './companion.ts';
-import { isActive, type Lesson, needsCompanion } from './lesson.ts';
-import type { SessionRecord } from './sessions.ts';
+import { companionState, needsCompanion } from './companion.ts';
+import type { ContextRecord } from './contexts.ts';
+import { isActive, type Lesson, triggerNames } from './lesson.ts';
 
 /** With fewer sessions than this, no keyword is said to fire always. */
 const MIN_SESSIONS = 5;
 const ALWAYS_SHARE = 0.8;
+
+export function firesNearlyAlways(fired: number, of: number, share: number = ALWAYS_SHARE): boolean {
+  return of >= MIN_SESSIONS && fired >= share * of;
+}
 
 interface Spread {
   mean: number;
@@ -25,14 +29,14 @@ export interface LessonStats {
   /** With `broken` for the lessons that cannot be read. */
   byStatus: Record<string, number>;
   companions: { written: number; needed: number };
-  sessions: (Pick<SessionRecord, 'session' | 'agent' | 'startedAt' | 'bytes' | 'outcome' | 'score'> &
+  sessions: (Pick<ContextRecord, 'session' | 'agent' | 'startedAt' | 'bytes' | 'outcome' | 'score'> &
     Record<'matched' | 'shown' | 'withheld', number>)[];
   perSession?: Record<'matched' | 'shown' | 'bytes', Spread>;
   neverFire: TriggerUse[];
   alwaysFire: TriggerUse[];
 }
 
-export function lessonStats(catalog: Catalog, records: readonly SessionRecord[]): LessonStats {
+export function lessonStats(catalog: Catalog, records: readonly ContextRecord[]): LessonStats {
   const { lessons } = catalog;
   const byStatus = new Map<string, number>();
   for (const status of lessons.map((lesson) => (lesson.error ? 'broken' : lesson.status)))
@@ -60,11 +64,11 @@ export function lessonStats(catalog: Catalog, records: readonly SessionRecord[])
     sessions,
     perSession: any ? { matched: spread('matched'), shown: spread('shown'), bytes: spread('bytes') } : undefined,
     neverFire: uses.filter((use) => use.sessions === 0),
-    alwaysFire: uses.filter((use) => records.length >= MIN_SESSIONS && use.sessions >= ALWAYS_SHARE * records.length),
+    alwaysFire: uses.filter((use) => firesNearlyAlways(use.sessions, records.length)),
   };
 }
 
-function triggerUses(lessons: readonly Lesson[], records: readonly SessionRecord[]): TriggerUse[] {
+function triggerUses(lessons: readonly Lesson[], records: readonly ContextRecord[]): TriggerUse[] {
   const counts = new Map<string, number>();
   for (const { triggers } of records) {
     for (const [lesson, fired] of triggers) {
@@ -72,9 +76,11 @@ function triggerUses(lessons: readonly Lesson[], records: readonly SessionRecord
         counts.set(key, (counts.get(key) ?? 0) + 1);
     }
   }
-  return lessons.flatMap(({ id, keywords, patterns }) =>
-    [...keywords.map((keyword) => `keyword:${keyword}`), ...patterns.map((pattern) => `pattern:${pattern}`)].map(
-      (trigger) => ({ lesson: id, trigger, sessions: counts.get(`${id}\0${trigger}`) ?? 0 }),
-    ),
+  return lessons.flatMap((lesson) =>
+    triggerNames(lesson).map((trigger) => ({
+      lesson: lesson.id,
+      trigger,
+      sessions: counts.get(`${lesson.id}\0${trigger}`) ?? 0,
+    })),
   );
 }

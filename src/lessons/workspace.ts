@@ -3,7 +3,6 @@ import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { EXCHANGE } from '../common/exchange.ts';
 import { findProject, type Project, projectAt } from '../common/project.ts';
-import { loadConfig } from '../config/load.ts';
 import type { LessonConfig } from './sources.ts';
 
 export interface Workspace extends Project {
@@ -11,7 +10,7 @@ export interface Workspace extends Project {
 }
 
 /** `--dir`, else the kickmux project, else the nearest folder upwards that has lessons or is a repository. */
-export function findWorkspace(options: { dir?: string; config?: string }, from: string = process.cwd()): Workspace {
+export function findLessonProject(options: { dir?: string; config?: string }, from: string = process.cwd()): Project {
   const found = findProject(options.config, from);
   const root = options.dir
     ? namedRoot(resolve(options.dir))
@@ -20,7 +19,7 @@ export function findWorkspace(options: { dir?: string; config?: string }, from: 
       : nearestWithLessons(found.root);
   const project = projectAt(root ?? found.root);
   const configFile = options.config ? found.configFile : project.configFile;
-  return { root: project.root, configFile, config: loadConfig(configFile).lessons };
+  return { root: project.root, configFile };
 }
 
 /** People also name the lessons folder itself. */

@@ -14,10 +14,10 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { median, quantile } from 'simple-statistics';
+import { contextsOf } from '../../src/lessons/contexts.ts';
 import { lessonEffects } from '../../src/lessons/effect.ts';
 import { newLessonSession, selectLessons } from '../../src/lessons/injection.ts';
 import { LessonLibrary } from '../../src/lessons/library.ts';
-import { sessionsOf } from '../../src/lessons/sessions.ts';
 import { packageFile } from '../../src/package.ts';
 import { standInProject } from '../support/agents.ts';
 import { cleanUp } from '../support/cleanup.ts';
@@ -191,7 +191,7 @@ for (const [sessions, holdout] of [
   [2000, 0],
 ]) {
   const runs = Array.from({ length: 100 }, (_, seed) =>
-    lessonEffects(sessionsOf(simulateLedger(seed, sessions, holdout))),
+    lessonEffects(contextsOf(simulateLedger(seed, sessions, holdout))),
   );
   const { recovered, falseVerdicts, confoundedBlamed } = judge(runs.flat());
   const value = `${percent(recovered)} recovered, ${percent(falseVerdicts)} of verdicts false, ${percent(confoundedBlamed)} of confounded blamed`;

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { contextsOf } from '../../src/lessons/contexts.ts';
 import { lessonEffects } from '../../src/lessons/effect.ts';
-import { sessionsOf } from '../../src/lessons/sessions.ts';
 import { judge, simulateLedger } from '../support/lesson-simulation.ts';
 import { lesson, seeded } from '../support/lessons.ts';
 import { scratch } from '../support/scratch.ts';
@@ -12,20 +12,25 @@ const rowsOf = (sessions: Record<string, object[]>) =>
   );
 const outcome = (name: string) => ({ type: 'outcome', outcome: name });
 const simulate = (seeds: number, sessions: number, holdout: number) =>
-  Array.from({ length: seeds }, (_, seed) => lessonEffects(sessionsOf(simulateLedger(seed, sessions, holdout)))).flat();
+  Array.from({ length: seeds }, (_, seed) => lessonEffects(contextsOf(simulateLedger(seed, sessions, holdout)))).flat();
 
 /** Sessions in which lesson `a` came up, with these scores. */
 const arm = (shown: boolean, holdout: number, scores: number[]) =>
   scores.map((score) => ({ score, exposures: new Map([['a', { shown, holdout }]]) }));
 const passes = (count: number, of: number) => Array.from({ length: of }, (_, index) => Number(index < count));
 
-test('recovers planted lessons with at most 5% false verdicts, where plain comparison blames the innocent', () => {
+test('recovers planted lessons with at most 5% false verdicts, and gives none without a holdout', () => {
   const effects = simulate(20, 2000, 0.5);
   const randomised = judge(effects);
   expect(randomised.recovered).toBeGreaterThan(0.9);
   expect(randomised.falseVerdicts).toBeLessThanOrEqual(0.05);
   expect(randomised.confoundedBlamed).toBeLessThan(0.02);
-  expect(judge(simulate(3, 2000, 0)).confoundedBlamed).toBeGreaterThan(0.9);
+  for (const effect of simulate(2, 2000, 0))
+    expect(effect).toMatchObject({
+      method: 'observational',
+      verdict: 'too little data',
+      moreSessions: expect.any(Number),
+    });
   for (const { verdict, interval } of effects) expect(interval[0] <= 0 && interval[1] >= 0).toBe(verdict === 'mixed');
 });
 
@@ -44,6 +49,23 @@ test.each([0.5, 0.95])(
     expect(fooled.length / 400).toBeLessThanOrEqual(0.05);
   },
 );
+
+test.each([
+  [100, 0.2],
+  [200, 0.9],
+  [500, 0.2],
+])('%d sessions at a holdout of %d give few verdicts, and at most 5% false ones', (sessions, holdout) => {
+  expect(judge(simulate(40, sessions, holdout)).falseVerdicts).toBeLessThanOrEqual(0.05);
+});
+
+test('as many more sessions as it asks for give a verdict, and an overwhelming effect needs few', () => {
+  const effectOf = (each: number, better: number, worse: number) =>
+    lessonEffects([...arm(true, 0.5, passes(each * better, each)), ...arm(false, 0.5, passes(each * worse, each))])[0];
+  const { verdict, moreSessions } = effectOf(20, 0.6, 0.4);
+  expect(verdict).toBe('too little data');
+  expect(effectOf(20 + Math.ceil(moreSessions / 2), 0.6, 0.4).verdict).toBe('good');
+  expect(effectOf(20, 0, 1).verdict).toBe('harmful');
+});
 
 test('one comparison gives the textbook interval', () => {
   const [effect] = lessonEffects([...arm(true, 0.5, passes(60, 100)), ...arm(false, 0.5, passes(40, 100))]);
@@ -69,7 +91,7 @@ test('a session scores by its grade, else by how its chain of handoffs ended', (
     abandoned: [outcome('closed')],
     nextTask: [after('last'), outcome('budget')],
   });
-  expect(sessionsOf(rows).map(({ score }) => score)).toEqual([0.9, 0.9, 1, 1, 1, undefined, 0]);
+  expect(contextsOf(rows).map(({ score }) => score)).toEqual([0.9, 0.9, 1, 1, 1, undefined, 0]);
 });
 
 test('plots the verdicts, labels observational ones, and merges copied files', async () => {

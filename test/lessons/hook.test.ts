@@ -60,7 +60,7 @@ test('stays silent in a kickmux pane and for a subagent, and never fails the CLI
   write('kickmux.yaml', 'lesons: {}');
   for (const [input, cause] of [
     ['null', 'JSON payload'],
-    ['{"hook_event_name":"Stop"}', 'kickmux.yaml:1'],
+    ['{"hook_event_name":"Stop","session_id":"one"}', 'kickmux.yaml:1'],
   ]) {
     const expected = { code: 0, stdout: '{}\n', stderr: expect.stringContaining(cause) };
     expect(await kickmux(['lesson', 'hook'], { input })).toEqual(expected);

@@ -9,7 +9,9 @@ import { lesson } from '../support/lessons.ts';
 import { scratch } from '../support/scratch.ts';
 
 const fires = (triggers: Partial<Lesson>, text: string) =>
-  new Matcher([{ status: 'active', keywords: [], patterns: [], tools: [], categories: [], ...triggers }]).match({
+  new Matcher([
+    { status: 'active', keywords: [], patterns: [], tools: [], categories: [], origins: [], ...triggers },
+  ]).match({
     text,
   }).length === 1;
 

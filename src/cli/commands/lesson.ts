@@ -1,7 +1,8 @@
-import type { Command } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { ORIGINS } from '../../lessons/event.ts';
 import { example } from '../helpers.ts';
 
-/** Each subcommand's work is imported only when it runs: `lesson hook` starts for every tool call. */
+/** Each subcommand's work is imported only when it runs, so that each starts fast. */
 export function define(lesson: Command): void {
   const subcommand = (
     name: string,
@@ -15,15 +16,17 @@ export function define(lesson: Command): void {
     return command.action(async () => void (await (await load()).run(command)));
   };
   const json = ['--json', 'print JSON'] as const;
+  const shipped = ['--shipped', 'include the lessons that come with kickmux'] as const;
 
   example(lesson, 'kickmux lesson match "git push --force"', 'kickmux lesson check --strict');
   example(
     subcommand('match', 'Show which lessons a text triggers, and why', () => import('./lesson/match.ts'))
       .argument('<text...>', 'a prompt, a command or its output; - reads standard input')
       .option('--all', 'list every match, not only those that one event would deliver')
+      .addOption(new Option('--in <where>', 'match as a text from there; default: from anywhere').choices(ORIGINS))
       .option('--tool <name>', 'match as a call of this tool')
       .option('--category <name>', 'match as an agent with this category')
-      .option('--shipped', 'include the lessons that come with kickmux')
+      .option(...shipped)
       .option(...json),
     'kickmux lesson match "fatal: refusing to merge unrelated histories"',
     'npm test 2>&1 | kickmux lesson match --all -',
@@ -40,16 +43,54 @@ export function define(lesson: Command): void {
     'kickmux lesson check --install-hook',
   );
   example(
-    subcommand('new', 'Write a lesson and its companion, linked', () => import('./lesson/new.ts'))
+    describingLesson(subcommand('new', 'Write a lesson and its companion, linked', () => import('./lesson/new.ts')))
       .argument('<category/name>', 'where it goes under lessons/; a bare name goes under general/')
-      .option('-k, --keyword <phrase>', 'a phrase that triggers it; repeat for more', (one, all: string[] = []) => [
-        ...all,
-        one,
-      ])
-      .option('--rule <sentence>', 'what to do; with a keyword, this makes the lesson active')
-      .option('--title <text>', 'its heading')
+      .addOption(new Option('--guard <when>', 'stop a matching command before it runs').choices(['once', 'always']))
       .option(...json),
     'kickmux lesson new lean/no-sorry -k "declaration uses sorry" --rule "Prove it, or report it as open."',
+  );
+  example(
+    subcommand('list', 'List the lessons', () => import('./lesson/list.ts'))
+      .option(...shipped)
+      .option(...json),
+    'kickmux lesson list --shipped',
+  );
+  example(
+    subcommand('replay', 'Show what would have fired in past conversations', () => import('./lesson/replay.ts'))
+      .argument('[transcripts...]', "files or folders of any supported CLI; default: this project's conversations")
+      .option(...shipped)
+      .option('--category <name>', 'match as an agent with this category')
+      .option('--all', 'list every lesson that never fired')
+      .option(...json),
+    'kickmux lesson replay --shipped',
+    'kickmux lesson replay ~/.claude/projects',
+  );
+  example(
+    describingLesson(
+      subcommand(
+        'propose',
+        'Offer a draft lesson about a failure, for the person to review',
+        () => import('./lesson/propose.ts'),
+      ),
+    )
+      .argument('[name]', 'a short name')
+      .argument('[-]', 'read a whole lesson from standard input, in place of the options')
+      .option('--failure <file>', "outside an agent's pane: what the failing check printed"),
+    'kickmux lesson propose stale-client -k "unknown field in model" --rule "Run npm run generate after a schema change."',
+  );
+  example(
+    subcommand(
+      'review',
+      'Read the drafts that agents proposed, and accept or reject them',
+      () => import('./lesson/review.ts'),
+    )
+      .argument('[drafts...]', 'ids or names; default: all that wait')
+      .addOption(new Option('--accept', 'write them under lessons/learned/').conflicts('reject'))
+      .option('--reject', 'drop them, and refuse their like from now on')
+      .option('--all', 'decide on every draft that waits')
+      .option(...json),
+    'kickmux lesson review',
+    'kickmux lesson review 4f2a9c --accept',
   );
   example(
     subcommand('backfill', 'List the lessons that have no companion', () => import('./lesson/backfill.ts'))
@@ -84,4 +125,22 @@ export function define(lesson: Command): void {
     ).option('--category <name>', 'select lessons that name session_categories'),
     `echo '{"hook_event_name":"UserPromptSubmit","session_id":"s1","prompt":"git push --force"}' | kickmux lesson hook`,
   );
+}
+
+function describingLesson(command: Command): Command {
+  return command
+    .option('-k, --keyword <phrase>', 'a phrase that triggers it; repeat for more', (one, all: string[] = []) => [
+      ...all,
+      one,
+    ])
+    .option('--in <where>', `where its keywords count: any of ${ORIGINS.join(',')}`, addOrigins)
+    .option('--rule <sentence>', 'what to do; with a keyword, this makes the lesson active')
+    .option('--context <text>', 'when it applies')
+    .option('--title <text>', 'its heading');
+}
+
+function addOrigins(list: string, before: string[] = []): string[] {
+  const origins = list.toLowerCase().split(/[ ,]+/);
+  if (origins.every((origin) => ORIGINS.some((known) => known === origin))) return [...before, ...origins];
+  throw new InvalidArgumentError(`Allowed choices are ${ORIGINS.join(', ')}.`);
 }

@@ -1,8 +1,8 @@
 import { relative } from 'node:path';
 import type { Command } from 'commander';
 import { plural } from '../../../common/text.ts';
-import { companionState } from '../../../lessons/companion.ts';
-import { type Lesson, needsCompanion } from '../../../lessons/lesson.ts';
+import { companionState, needsCompanion } from '../../../lessons/companion.ts';
+import type { Lesson } from '../../../lessons/lesson.ts';
 import { checkLinks } from '../../../lessons/links.ts';
 import { applyMends } from '../../../lessons/mend.ts';
 import { companionPathFor, scaffoldCompanion } from '../../../lessons/scaffold.ts';

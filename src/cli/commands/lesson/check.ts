@@ -3,13 +3,17 @@ import { basename, dirname, join, relative, resolve } from 'node:path';
 import type { Command } from 'commander';
 import { EXIT, UsageError } from '../../../common/errors.ts';
 import { isInside } from '../../../common/is-inside.ts';
-import { plural } from '../../../common/text.ts';
-import { type CheckResult, checkLessons } from '../../../lessons/check.ts';
+import { firstLine, plural } from '../../../common/text.ts';
+import { type CheckResult, checkLessons, lineOf } from '../../../lessons/check.ts';
 import type { Finding } from '../../../lessons/finding.ts';
-import { COMPANIONS, findSources } from '../../../lessons/sources.ts';
+import type { Lesson } from '../../../lessons/lesson.ts';
+import { replaySample } from '../../../lessons/replay.ts';
+import { COMPANIONS, findSources, type Problem } from '../../../lessons/sources.ts';
 import type { Workspace } from '../../../lessons/workspace.ts';
 import { print, printJson } from '../../helpers.ts';
 import { workspaceOf } from './shared.ts';
+
+const ENOUGH_TO_CALL_DEAD = 20;
 
 interface Options {
   strict?: boolean;
@@ -20,7 +24,7 @@ interface Options {
 }
 
 interface Report {
-  lessons: number;
+  lessons: Lesson[];
   findings: Finding[];
 }
 
@@ -41,10 +45,12 @@ export async function run(command: Command): Promise<void> {
 
   const { findings } = report;
   const errors = findings.filter(({ severity }) => severity === 'error').length;
-  const counts = { lessons: report.lessons, errors, warnings: findings.length - errors };
+  const counts = { lessons: report.lessons.length, errors, warnings: findings.length - errors };
   if (errors > 0 || (options.strict && findings.some(({ pool }) => !pool))) process.exitCode = EXIT.failure;
   const rows = findings.map(({ file, mend, ...rest }) => ({ file: relative(root, file), ...rest, fixable: !!mend }));
-  if (options.json) return printJson({ ...counts, fixed: fixed.map((file) => relative(root, file)), findings: rows });
+  const notes = staged ? [] : await replayNotes(root, report.lessons);
+  if (options.json)
+    return printJson({ ...counts, notes, fixed: fixed.map((file) => relative(root, file)), findings: rows });
   if (staged && counts.lessons + rows.length === 0) return;
 
   const fixable = rows.filter((row) => row.fixable).length;
@@ -55,21 +61,43 @@ export async function run(command: Command): Promise<void> {
       ...rows.map(
         ({ file, line, severity, pool, message }) => `${file}:${line}: ${severity}: ${message}${pool ? ' (pool)' : ''}`,
       ),
+      ...notes.map(({ file, line, message }) => `${file}:${line}: note: ${message}`),
       `${summary}${counts.lessons === 0 ? ` in ${root}` : ''}${fixable > 0 ? `; --fix mends ${fixable}` : ''}`,
     ].join('\n'),
   );
 }
 
+/** What past conversations say of the project's keywords. They differ from machine to machine, so this never fails a check. */
+async function replayNotes(root: string, lessons: Lesson[]): Promise<Problem[]> {
+  const past = await replaySample(
+    root,
+    lessons.filter(({ source }) => source.kind === 'project'),
+  );
+  const of = `the latest ${plural(past.sessions, 'conversation')}`;
+  return past.lessons.flatMap(({ lesson, triggers }) =>
+    triggers.flatMap(({ trigger, sessions, flag }) => {
+      const [, kind, written = ''] = /^(\w+):(.*)/s.exec(trigger) ?? [];
+      if (flag !== 'broad' && !(flag === 'dead' && past.sessions >= ENOUGH_TO_CALL_DEAD)) return [];
+      const fault = flag === 'broad' ? `is too broad: it fires in ${sessions} of ${of}` : `never fires in ${of}`;
+      return {
+        file: relative(root, lesson.path),
+        line: lineOf(lesson, written),
+        message: `${kind} "${firstLine(written, 60)}" ${fault}`,
+      };
+    }),
+  );
+}
+
 /** Keeps what concerns the given files or folders, and the other half of each pair. */
 function narrow({ catalog, findings }: CheckResult, paths: string[] | undefined): Report {
-  if (!paths) return { lessons: catalog.lessons.length, findings };
+  if (!paths) return { lessons: catalog.lessons, findings };
   const nameOf = (path: string): string => basename(path).toLowerCase();
   const names = new Set(paths.map(nameOf));
   const folders = paths.filter((path) => statSync(path, { throwIfNoEntry: false })?.isDirectory());
   const concerned = (file: string): boolean =>
     names.has(nameOf(file)) || folders.some((folder) => isInside(folder, file));
   return {
-    lessons: catalog.lessons.filter(({ path }) => concerned(path)).length,
+    lessons: catalog.lessons.filter(({ path }) => concerned(path)),
     findings: findings.filter(({ file }) => concerned(file)),
   };
 }

@@ -1,7 +1,13 @@
 import type { Command } from 'commander';
 import { firstLine, plural } from '../../../common/text.ts';
-import { type LessonEffect, lessonEffects, type Method, MIN_SESSIONS_EACH_SIDE } from '../../../lessons/effect.ts';
-import { sessionsOf } from '../../../lessons/sessions.ts';
+import { contextsOf } from '../../../lessons/contexts.ts';
+import {
+  BEST_HOLDOUT,
+  EFFECT_WORTH_FINDING,
+  type LessonEffect,
+  lessonEffects,
+  type Method,
+} from '../../../lessons/effect.ts';
 import { readLedger } from '../../../store/ledger.ts';
 import { print, printJson, warn } from '../../helpers.ts';
 import { columns, workspaceOf } from './shared.ts';
@@ -12,12 +18,12 @@ const PLOT_REACH = 10;
 const HEADINGS: Record<Method, string> = {
   randomised: 'Randomised: of the sessions where a lesson matched, those that got it against those that did not.',
   observational:
-    'Observational: sessions that got a lesson against all others. This shows no cause: a lesson about an error\n' +
-    'is blamed for the error. Set lessons.holdout, to 0.2 for example, to measure it.',
+    'Observational: these lessons were never withheld at random, so they get no verdict: a lesson about an error\n' +
+    `would be blamed for the error. Set lessons.holdout to measure them. The counts below are for ${BEST_HOLDOUT}.`,
 };
 
 export function run(command: Command): void {
-  const sessions = sessionsOf(readLedger(workspaceOf(command).root, warn));
+  const sessions = contextsOf(readLedger(workspaceOf(command).root, warn));
   const effects = lessonEffects(sessions);
   const scored = sessions.filter(({ score }) => score !== undefined).length;
   const summary = `${plural(sessions.length, 'session')}, ${scored} with an outcome.`;
@@ -25,7 +31,7 @@ export function run(command: Command): void {
     effects.length === 0
       ? 'Too little data: no lesson came up in a session that has an outcome. Set done.check, or use `kickmux lesson grade`.'
       : 'The effect is the change in the score, which runs from 0 to 1. Intervals are 95%, widened for the number of\n' +
-        `lessons compared. A verdict needs ${MIN_SESSIONS_EACH_SIDE} sessions on each side.`;
+        `lessons compared. "Needs" counts scored sessions in which the lesson comes up, to find an effect of ${EFFECT_WORTH_FINDING}.`;
   const tables = (['randomised', 'observational'] as const).flatMap((method) => {
     const rated = effects.filter((effect) => effect.method === method);
     return rated.length > 0 ? [HEADINGS[method], table(rated)] : [];
@@ -38,13 +44,13 @@ function table(effects: LessonEffect[]): string {
   const widest = effects.flatMap(({ interval }) => interval ?? []).reduce((a, b) => Math.max(a, Math.abs(b)), 0.1);
   const scale = Math.ceil(widest * 10) / 10;
   const axis = `${`-${scale}`.padEnd(PLOT_REACH)}0${`+${scale}`.padStart(PLOT_REACH)}`;
-  const rows = effects.map(({ lesson, verdict, effect, interval, ...sides }) => [
+  const rows = effects.map(({ lesson, verdict, effect, interval, method, moreSessions, ...sides }) => [
     firstLine(lesson, 48),
     `${sides.with}/${sides.without}`,
-    ...(interval && effect !== undefined
+    ...(interval && effect !== undefined && method === 'randomised'
       ? [signed(effect), interval.map(signed).join(' to '), plot(effect, interval, scale)]
       : ['', '', '']),
-    verdict,
+    moreSessions ? `${verdict}; needs about ${moreSessions} more sessions` : verdict,
   ]);
   return columns([['lesson', 'with/out', 'effect', 'interval', axis, 'verdict'], ...rows]).join('\n');
 }

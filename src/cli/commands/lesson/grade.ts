@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { UsageError, UserError } from '../../../common/errors.ts';
 import { firstLine } from '../../../common/text.ts';
-import { type SessionRecord, sessionsOf } from '../../../lessons/sessions.ts';
+import { type ContextRecord, contextsOf } from '../../../lessons/contexts.ts';
 import { appendLedger, readLedger } from '../../../store/ledger.ts';
 import { print, warn } from '../../helpers.ts';
 import { workspaceOf } from './shared.ts';
@@ -10,7 +10,7 @@ export function run(command: Command): void {
   const [wanted = '', written = ''] = command.args;
   const score = parseScore(written);
   const { root } = workspaceOf(command);
-  const session = findSession(sessionsOf(readLedger(root, warn)), wanted);
+  const session = findSession(contextsOf(readLedger(root, warn)), wanted);
   const failure = appendLedger(root, session, { type: 'grade', score });
   if (failure) throw new UserError(`the grade was not saved: ${failure}`);
   print(`Graded ${session}: ${score}.`);
@@ -28,7 +28,7 @@ function parseScore(written: string): number {
   throw new UsageError(`"${firstLine(written)}" is not a score; give a number from 0 to 1, a percentage, pass or fail`);
 }
 
-function findSession(sessions: SessionRecord[], wanted: string): string {
+function findSession(sessions: ContextRecord[], wanted: string): string {
   const named =
     sessions.find(({ session }) => session === wanted) ?? sessions.findLast(({ agent }) => agent === wanted);
   const [found, ...others] = named ? [named] : sessions.filter(({ session }) => wanted && session.startsWith(wanted));

@@ -1,12 +1,16 @@
 import { relative } from 'node:path';
 import type { Command } from 'commander';
+import { loadConfig } from '../../../config/load.ts';
 import { Catalog } from '../../../lessons/catalog.ts';
+import type { Lesson } from '../../../lessons/lesson.ts';
+import type { NewLesson } from '../../../lessons/scaffold.ts';
 import { findSources } from '../../../lessons/sources.ts';
-import { findWorkspace, type Workspace } from '../../../lessons/workspace.ts';
+import { findLessonProject, type Workspace } from '../../../lessons/workspace.ts';
 import { warn } from '../../helpers.ts';
 
 export function workspaceOf(command: Command): Workspace {
-  return findWorkspace(command.optsWithGlobals());
+  const project = findLessonProject(command.optsWithGlobals());
+  return { ...project, config: loadConfig(project.configFile).lessons };
 }
 
 /** The workspace's lessons and those of its pools. Folders that cannot be read are named on standard error. */
@@ -29,4 +33,14 @@ export function columns(rows: readonly string[][]): string[] {
       .join('  ')
       .trimEnd(),
   );
+}
+
+export function shownPath({ source, path }: Lesson, { root }: Workspace): string {
+  return source.kind === 'shipped' ? path : relative(root, path);
+}
+
+/** The options that `lesson new` and `lesson propose` share. */
+export function newLessonOf(command: Command, id: string): NewLesson {
+  const { keyword = [], in: origins, title, rule, context, guard } = command.opts();
+  return { id, keywords: keyword, origins, title, rule, context, guard };
 }

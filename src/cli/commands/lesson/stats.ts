@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { firstLine, formatBytes, plural } from '../../../common/text.ts';
-import { sessionsOf } from '../../../lessons/sessions.ts';
+import { contextsOf } from '../../../lessons/contexts.ts';
 import { type LessonStats, lessonStats, type TriggerUse } from '../../../lessons/stats.ts';
 import { readLedger } from '../../../store/ledger.ts';
 import { print, printJson, warn } from '../../helpers.ts';
@@ -11,7 +11,7 @@ const SHORT_LIST = 10;
 export function run(command: Command): void {
   const { all, json } = command.opts<{ all?: boolean; json?: boolean }>();
   const workspace = workspaceOf(command);
-  const stats = lessonStats(catalogOf(workspace), sessionsOf(readLedger(workspace.root, warn)));
+  const stats = lessonStats(catalogOf(workspace), contextsOf(readLedger(workspace.root, warn)));
   if (json) printJson(stats);
   else print([...libraryLines(stats), '', ...usageLines(stats, all ? Infinity : SHORT_LIST)].join('\n'));
 }

@@ -10,7 +10,7 @@ const OUTCOME_SCORES = new Map<Outcome, number>([
 ]);
 
 /** After these, a successor is on other work, and its score is its own. */
-const FINAL_OUTCOMES = new Set<SessionRecord['outcome']>(['graded', 'passed', 'claimed']);
+const FINAL_OUTCOMES = new Set<ContextRecord['outcome']>(['graded', 'passed', 'claimed']);
 
 /** How a lesson first came up in a session. */
 export interface Exposure {
@@ -19,7 +19,7 @@ export interface Exposure {
   holdout: number;
 }
 
-export interface SessionRecord {
+export interface ContextRecord {
   session: string;
   agent?: string;
   startedAt: string;
@@ -34,8 +34,8 @@ export interface SessionRecord {
 }
 
 /** The sessions in a ledger, oldest first. One that handed off takes the score of the one that finished its work. */
-export function sessionsOf(rows: readonly LedgerRow[]): SessionRecord[] {
-  const sessions = new Map<string, SessionRecord>();
+export function contextsOf(rows: readonly LedgerRow[]): ContextRecord[] {
+  const sessions = new Map<string, ContextRecord>();
   const previousOf = new Map<string, string>();
   for (const row of rows) {
     const record = sessions.get(row.session) ?? emptyRecord(row);
@@ -51,11 +51,11 @@ export function sessionsOf(rows: readonly LedgerRow[]): SessionRecord[] {
   return records;
 }
 
-function emptyRecord({ session, at }: LedgerRow): SessionRecord {
+function emptyRecord({ session, at }: LedgerRow): ContextRecord {
   return { session, startedAt: at, exposures: new Map(), triggers: new Map(), deliveries: 0, bytes: 0 };
 }
 
-function apply(record: SessionRecord, row: LedgerRow): void {
+function apply(record: ContextRecord, row: LedgerRow): void {
   switch (row.type) {
     case 'session':
       record.agent = row.agent;
