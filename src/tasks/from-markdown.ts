@@ -1,0 +1,178 @@
+import { type Block, type Heading, headingsOf, type Item, readMarkdown } from '../common/markdown.ts';
+import { dependenciesIn, KnownIds, splitId } from './references.ts';
+import { stateStatedIn, type WrittenState, type WrittenTask } from './task.ts';
+
+const TASK_HEADING =
+  /^[^\p{L}\p{N}]*(?:\[[ xX]\]\s*)?(?:task|iteration|story|ticket)[\s#]+([\w.-]*\d[\w.-]*?)[*_]*(?:\s*[:.)–—]|\s+-|\s|$)[*_]*\s*(.*)$/iu;
+/** Boxes under such a heading or label say when work is finished. They are not work. */
+const CRITERIA =
+  /^[^\p{L}]*(?:(?:success|acceptance|exit|completion|done) criteria(?: checklist)?|definition of done|legend)[^\p{L}]*$/iu;
+const PHASE = /^[^\p{L}]*phase\b/iu;
+const LEADING_TAGS = /^(?:\[(?:P\d?|US[^\]]*)\]\s+)+/;
+const DONE_SIGN = /✅|✔|\[x\]|[([](?:done|completed?)[)\]]|[-–—:]\s*\**(?:DONE|COMPLETED?)\**$/i;
+
+interface Source {
+  name: string;
+  lines: string[];
+  blocks: Block[];
+}
+
+/** A plan with a heading for each task, or else a checklist. */
+export function tasksInMarkdown(text: string, name: string): WrittenTask[] {
+  const source = { name, lines: text.split('\n'), blocks: readMarkdown(text) };
+  const plan = planTasks(source);
+  return plan.length > 0 ? plan : checklistTasks(source);
+}
+
+function isBox(block: Block): block is Item {
+  return block.kind === 'item' && block.box !== undefined && /^[ xX✓✔~/>.!?-]$/.test(block.box) && !block.quoted;
+}
+
+function boxState({ box, text }: Item): WrittenState {
+  if (/[xX✓✔]/.test(box ?? '')) return 'done';
+  return box === '-' || /^~~[^~]+~~(?:$|\s*[-–—(:])/.test(text) ? 'skipped' : 'open';
+}
+
+function titleOf(text: string): string {
+  return text
+    .replace(LEADING_TAGS, '')
+    .replace(/\s*\n\s*/g, ' ')
+    .replace(/^(\*\*|~~)([^*~]+)\1/, '$2')
+    .trim();
+}
+
+function addNamedNeeds(tasks: WrittenTask[], textOf: (task: WrittenTask) => string): void {
+  const ids = tasks.flatMap(({ id }) => id ?? []);
+  if (ids.length === 0) return;
+  const known = new KnownIds(ids);
+  for (const task of tasks) task.needs = dependenciesIn(textOf(task), known).filter((id) => id !== task.id);
+}
+
+/** Each group follows the one before it, and the last that still has work: a ticked task waits for nothing. */
+function putInSequence(groups: WrittenTask[][]): void {
+  const places = new Map(groups.flatMap((group, place) => group.map(({ id }) => [id, place])));
+  let previous: WrittenTask[] = [];
+  let unfinished: WrittenTask[] = [];
+  for (const [place, group] of groups.entries()) {
+    const follows = previous === unfinished ? previous : [...unfinished, ...previous];
+    for (const task of group) task.follows = follows;
+    // A task that says it waits for a later one has stepped out of the line.
+    const inLine = group.filter(({ needs }) => needs.every((id) => (places.get(id) ?? 0) <= place));
+    if (inLine.length === 0) continue;
+    previous = inLine;
+    if (inLine.some(({ state }) => state === 'open')) unfinished = inLine;
+  }
+}
+
+function planTasks({ name, lines, blocks }: Source): WrittenTask[] {
+  const headings = headingsOf(blocks);
+  const boxes = blocks.filter(isBox);
+  const tasks: WrittenTask[] = [];
+  let boxesWithIds = 0;
+  let covered = 0;
+  let nextBox = 0;
+  for (const [index, heading] of headings.entries()) {
+    const named = heading.line >= covered && taskHeading(heading);
+    if (!named) continue;
+    let after = index + 1;
+    while ((headings[after]?.depth ?? 0) > heading.depth) after++;
+    // A title such as "# Story 12: Login" is not a task, if there are tasks under it.
+    if (headings.slice(index + 1, after).some(({ text }) => TASK_HEADING.test(text)) && heading.depth === 1) continue;
+    covered = headings[after]?.line ?? lines.length;
+    const steps: Item[] = [];
+    for (let box = boxes[nextBox]; box && box.line < covered; box = boxes[++nextBox])
+      if (box.line > heading.line) steps.push(box);
+    boxesWithIds += steps.filter(({ text }) => /^T\d/.test(splitId(text)[0] ?? '')).length;
+    const text = lines.slice(heading.line, covered).join('\n').trim();
+    const title = titleOf(named.title.replace(DONE_SIGN, '')) || heading.text;
+    const place = `${name}:${heading.line + 1}`;
+    tasks.push({ id: named.id, title, text, state: planState(heading, text, steps), needs: [], place });
+  }
+  // spec-kit groups its tasks under stories, and one stray heading does not turn a long checklist into a plan.
+  if (boxesWithIds > 0 || (tasks.length === 1 && !headings.some(({ text }) => /^task\s/i.test(text)))) return [];
+  addNamedNeeds(tasks, ({ text }) => text);
+  const saysItsOrder = tasks.some(({ text }) => /^[-* \t]*(?:depends on|dependencies|blocked by)\**:/im.test(text));
+  if (!saysItsOrder && tasks.every(({ needs }) => needs.length === 0)) putInSequence(tasks.map((task) => [task]));
+  return tasks;
+}
+
+function taskHeading({ text }: Heading): { id: string; title: string } | undefined {
+  const [, number, title = ''] = TASK_HEADING.exec(text) ?? [];
+  if (number) return { id: number, title };
+  // "## 1. Setup" is a section, but "### US-001: Log in" is a task.
+  const [id, rest] = splitId(text.replace(/^\[[ xX]\]\s*/, ''));
+  return id && /^(?:T\d|[A-Z]+-\d)/i.test(id) ? { id, title: rest } : undefined;
+}
+
+function planState(heading: Heading, text: string, steps: Item[]): WrittenState {
+  if (DONE_SIGN.test(heading.text)) return 'done';
+  if (/^~~.*~~$/.test(heading.text)) return 'skipped';
+  return stateStatedIn(text) ?? (steps.length > 0 && steps.every((step) => boxState(step) !== 'open') ? 'done' : 'open');
+}
+
+interface Entry {
+  task: WrittenTask;
+  item: Item;
+  phase: Heading | undefined;
+  section: Heading | undefined;
+}
+
+function checklistTasks({ name, lines, blocks }: Source): WrittenTask[] {
+  const entries = new Map<Item, Entry>();
+  let above: Heading[] = [];
+  let underCriteria = false;
+  for (const block of blocks) {
+    if (block.kind === 'heading' && !block.parent && !block.quoted) {
+      above = [...above.filter(({ depth }) => depth < block.depth), block];
+      underCriteria = above.some(({ text }) => CRITERIA.test(text));
+    }
+    if (underCriteria || !isBox(block) || !block.text) continue;
+    const [id, rest] = splitId(block.text);
+    const state = boxState(block);
+    let holder = block.parent;
+    while (holder && !entries.has(holder)) holder = holder.parent;
+    const outer = holder && entries.get(holder)?.task;
+    // A nested box is a step of its task, unless it is numbered like one, or the task was ticked without it.
+    if (outer && !(id && outer.id && /\D/.test(id) && id[0] === outer.id[0]) && !(outer.state === 'done' && state === 'open'))
+      continue;
+    const own = lines.slice(block.line, block.end).join('\n');
+    const context = [...above.map(({ text }) => text), ...(block.parent ? [block.parent.text] : [])].join(' > ');
+    const text = context ? `${own}\n\nIt stands under: ${context}` : own;
+    const task = { id, title: titleOf(rest), text, state, needs: [], place: `${name}:${block.line + 1}` };
+    entries.set(block, { task, item: block, phase: above.findLast(({ text }) => PHASE.test(text)), section: above.at(-1) });
+  }
+  return ordered([...entries.values()], lines);
+}
+
+function ordered(entries: Entry[], lines: string[]): WrittenTask[] {
+  const tasks = entries.map(({ task }) => task);
+  // A task's own words end where the first task inside it begins.
+  const ownWords = new Map(
+    entries.map(({ task, item }, index) => [task, [item.line, Math.min(item.end, entries[index + 1]?.item.line ?? item.end)]]),
+  );
+  addNamedNeeds(tasks, (task) => lines.slice(...(ownWords.get(task) ?? [])).join('\n'));
+
+  const isParallel = ({ item }: Entry): boolean => /(?:^|\s)\[P\]\s/.test(item.text);
+  const marksParallel = entries.some(isParallel);
+  if (marksParallel || entries.some(({ task, phase }) => phase && /^T\d/.test(task.id ?? ''))) {
+    const groups: WrittenTask[][] = [];
+    for (const [index, entry] of entries.entries()) {
+      const last = entries[index - 1];
+      const together = marksParallel
+        ? last && isParallel(last) && isParallel(entry) && last.section === entry.section
+        : last && last.phase === entry.phase;
+      if (together) groups.at(-1)?.push(entry.task);
+      else groups.push([entry.task]);
+    }
+    putInSequence(groups);
+  } else {
+    const byItem = new Map(entries.map(({ item, task }) => [item, task]));
+    for (const { item, task } of entries) {
+      const outer = item.parent && byItem.get(item.parent);
+      if (!outer) continue;
+      outer.follows = [...(outer.follows ?? []), task];
+      task.needs.push(...outer.needs);
+    }
+  }
+  return tasks;
+}

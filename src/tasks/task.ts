@@ -1,0 +1,65 @@
+import type { TaskState } from '../protocol/tasks.ts';
+
+/** What a task's own file says of it. */
+export type WrittenState = Extract<TaskState, 'open' | 'done' | 'skipped'>;
+
+/** A task as one of the readers found it. */
+export interface WrittenTask {
+  id: string | undefined;
+  title: string;
+  /** All that its agent should read: the description, steps and criteria. */
+  text: string;
+  state: WrittenState;
+  /** The ids that it names as dependencies. */
+  needs: string[];
+  /** The tasks that its place in the file puts before it. */
+  follows?: WrittenTask[];
+  /** Lower goes first. */
+  priority?: number | undefined;
+  /** Such as `BACKLOG.md:12`, for messages. */
+  place: string;
+}
+
+export interface Task {
+  id: string;
+  /** Stands for its file, id and title together, because the next plan will have a T001 of its own. */
+  key: string;
+  /** Names its agent, worktree and branch. */
+  name: string;
+  title: string;
+  text: string;
+  state: WrittenState;
+  needs: string[];
+  priority: number;
+}
+
+const DONE = /^(?:done|complete[d]?|closed|finished|passed|passing|resolved|merged|shipped|implemented)$/;
+const SKIPPED = /^(?:cancell?ed|skip(?:ped)?|won'?t ?(?:do|fix)|deferred|archived|tombstone|dropped|rejected|obsolete)$/;
+
+/** A status as trackers write it. One that is not known is open, so that no task is lost. */
+export function stateNamed(status: string): WrittenState {
+  const word = status
+    .toLowerCase()
+    .replace(/[^a-z']+/g, ' ')
+    .trim();
+  return DONE.test(word) ? 'done' : SKIPPED.test(word) ? 'skipped' : 'open';
+}
+
+/** What a line such as `**Status:** done` says, if the text has one. */
+export function stateStatedIn(text: string): WrittenState | undefined {
+  const status = /^[-* \t]*status\**:\**(.+)$/im.exec(text)?.[1];
+  return status === undefined ? undefined : stateNamed(status);
+}
+
+const PRIORITIES: Record<string, number> = { critical: 0, urgent: 0, high: 1, medium: 2, normal: 2, low: 3 };
+
+export function priorityNamed(priority: unknown): number | undefined {
+  const word = String(priority).toLowerCase();
+  if (/^p?\d+(?:\.\d+)?$/.test(word)) return Number(word.replace('p', ''));
+  return Object.hasOwn(PRIORITIES, word) ? PRIORITIES[word] : undefined;
+}
+
+/** Ids are the same in any letter case, and with or without a `#`. */
+export function foldId(id: string): string {
+  return id.replace(/^#/, '').toLowerCase();
+}
