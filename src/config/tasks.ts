@@ -1,4 +1,5 @@
 import type * as z from 'zod';
+import { DEFAULT_BRANCH } from '../protocol/tasks.ts';
 import { count, defaults, dollars, duration, filledText, list, orOff, section, tokens } from './values.ts';
 
 export const MAX_PARALLEL: number = 32;
@@ -30,7 +31,7 @@ export function tasksSection<Agent>(agent: z.ZodType<Agent>): z.ZodType<TasksCon
     protect: list(filledText).prefault([]).describe('Existing files that no task may change or delete, as globs.'),
     branch: filledText
       .refine((name) => BRANCH.test(name), 'is not a name that git allows for a branch')
-      .prefault('kickmux/landed')
+      .prefault(DEFAULT_BRANCH)
       .describe('Where checked work lands. It starts at your HEAD.'),
     worker: agent.describe("Any of an agent's keys. One such agent is started for each task."),
     reviewer: agent.optional().describe('An agent that reads the diff of each task before it lands.'),

@@ -29,3 +29,16 @@ export interface BacklogStatus {
   /** The command that takes the landed work, once there is some. */
   take: string | null;
 }
+
+export const DEFAULT_BRANCH: string = 'kickmux/landed';
+
+/** The person's word on one task. A `note` goes to its next agent. */
+export interface TaskOrder {
+  do: 'retry' | 'skip';
+  id: string;
+  note?: string | undefined;
+}
+
+export interface TaskMethods {
+  task(params: TaskOrder): { text: string };
+}

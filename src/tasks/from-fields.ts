@@ -9,9 +9,11 @@ const ID = ['id', 'key', 'taskid', 'storyid'];
 const TITLE = ['title', 'name', 'summary', 'task', 'story', 'description'];
 const FINISHED = ['passes', 'passed', 'complete', 'completed', 'done'];
 const NEEDS = ['dependson', 'dependencies', 'depends', 'blockedby', 'needs', 'deps'];
-const BOOKKEEPING = /^(?:status|state|priority|ordinal|lastrun|assignee|(?:created|updated|closed|completed)(?:at|date|by))$/;
+const BOOKKEEPING =
+  /^(?:status|state|priority|ordinal|lastrun|assignee|(?:created|updated|closed|completed)(?:at|date|by))$/;
 
-const isScalar = (value: unknown): boolean => (typeof value === 'string' && value.trim() !== '') || typeof value === 'number';
+const isScalar = (value: unknown): boolean =>
+  (typeof value === 'string' && value.trim() !== '') || typeof value === 'number';
 
 function first(fields: Fields, names: string[]): string | undefined {
   const value = names.map((name) => fields.get(name)).find(isScalar);

@@ -20,7 +20,7 @@ export function tasksInJson(text: string, name: string): WrittenTask[] {
 }
 
 /** The tasks are at the top, under one of the usual keys, under a tag such as `master`, or split among phases. */
-function listIn(document: unknown, depth = 0): unknown[] {
+export function listIn(document: unknown, depth = 0): unknown[] {
   if (Array.isArray(document)) return document;
   const fields = fieldsOf(document);
   const list = LISTS.map((key) => fields.get(key)).find(Array.isArray);
@@ -41,6 +41,8 @@ function parseJson(text: string, name: string, linesAbove: number): unknown {
     const [error] = errors;
     if (!error) return value;
     const problem = printParseErrorCode(error.error).replace(/\B[A-Z]/g, ' $&');
-    throw new UsageError(`${name}:${linesAbove + lineAt(text, error.offset)}: not valid JSON: ${problem.toLowerCase()}`);
+    throw new UsageError(
+      `${name}:${linesAbove + lineAt(text, error.offset)}: not valid JSON: ${problem.toLowerCase()}`,
+    );
   }
 }

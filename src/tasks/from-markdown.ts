@@ -107,7 +107,9 @@ function taskHeading({ text }: Heading): { id: string; title: string } | undefin
 function planState(heading: Heading, text: string, steps: Item[]): WrittenState {
   if (DONE_SIGN.test(heading.text)) return 'done';
   if (/^~~.*~~$/.test(heading.text)) return 'skipped';
-  return stateStatedIn(text) ?? (steps.length > 0 && steps.every((step) => boxState(step) !== 'open') ? 'done' : 'open');
+  return (
+    stateStatedIn(text) ?? (steps.length > 0 && steps.every((step) => boxState(step) !== 'open') ? 'done' : 'open')
+  );
 }
 
 interface Entry {
@@ -133,13 +135,22 @@ function checklistTasks({ name, lines, blocks }: Source): WrittenTask[] {
     while (holder && !entries.has(holder)) holder = holder.parent;
     const outer = holder && entries.get(holder)?.task;
     // A nested box is a step of its task, unless it is numbered like one, or the task was ticked without it.
-    if (outer && !(id && outer.id && /\D/.test(id) && id[0] === outer.id[0]) && !(outer.state === 'done' && state === 'open'))
+    if (
+      outer &&
+      !(id && outer.id && /\D/.test(id) && id[0] === outer.id[0]) &&
+      !(outer.state === 'done' && state === 'open')
+    )
       continue;
     const own = lines.slice(block.line, block.end).join('\n');
     const context = [...above.map(({ text }) => text), ...(block.parent ? [block.parent.text] : [])].join(' > ');
     const text = context ? `${own}\n\nIt stands under: ${context}` : own;
     const task = { id, title: titleOf(rest), text, state, needs: [], place: `${name}:${block.line + 1}` };
-    entries.set(block, { task, item: block, phase: above.findLast(({ text }) => PHASE.test(text)), section: above.at(-1) });
+    entries.set(block, {
+      task,
+      item: block,
+      phase: above.findLast(({ text }) => PHASE.test(text)),
+      section: above.at(-1),
+    });
   }
   return ordered([...entries.values()], lines);
 }
@@ -148,7 +159,10 @@ function ordered(entries: Entry[], lines: string[]): WrittenTask[] {
   const tasks = entries.map(({ task }) => task);
   // A task's own words end where the first task inside it begins.
   const ownWords = new Map(
-    entries.map(({ task, item }, index) => [task, [item.line, Math.min(item.end, entries[index + 1]?.item.line ?? item.end)]]),
+    entries.map(({ task, item }, index) => [
+      task,
+      [item.line, Math.min(item.end, entries[index + 1]?.item.line ?? item.end)],
+    ]),
   );
   addNamedNeeds(tasks, (task) => lines.slice(...(ownWords.get(task) ?? [])).join('\n'));
 

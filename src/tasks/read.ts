@@ -33,7 +33,10 @@ export function readTasks(root: string, file: string): TaskFile {
     written =
       format === 'folder'
         ? tasksInFolder(path, name)
-        : (format === 'json' ? tasksInJson : tasksInMarkdown)(readTextFile(path, { maxBytes: MAX_BACKLOG_BYTES }), name);
+        : (format === 'json' ? tasksInJson : tasksInMarkdown)(
+            readTextFile(path, { maxBytes: MAX_BACKLOG_BYTES }),
+            name,
+          );
   } catch (error) {
     throw new UsageError(error instanceof RangeError ? `${name}: it is nested too deeply` : errorMessage(error));
   }
@@ -52,7 +55,7 @@ const EXPECTED = {
 /** Changes whenever the backlog is saved. */
 export function stampOf(path: string): string {
   const folder = formatOf(path) === 'folder' && taskFolder(path);
-  return (folder ? taskFilesIn(folder).map((file) => join(folder, file)) : [path])
+  return [path, ...(folder ? taskFilesIn(folder).map((file) => join(folder, file)) : [])]
     .map((file) => {
       const stats = statSync(file, { throwIfNoEntry: false });
       return `${stats?.ino} ${stats?.size} ${stats?.mtimeMs}`;
@@ -64,7 +67,10 @@ const digest = (text: string): string => hash('sha1', text, 'hex');
 
 /** A task with no id is named after its title, so that it keeps its id when lines are added above it. */
 function idFromTitle(title: string): string {
-  const words = title.slice(0, 80).toLowerCase().match(/[a-z\d]+/g) ?? ['task'];
+  const words = title
+    .slice(0, 80)
+    .toLowerCase()
+    .match(/[a-z\d]+/g) ?? ['task'];
   return `${words.slice(0, 3).join('-').slice(0, 24).replace(/-$/, '')}-${digest(title).slice(0, 5)}`;
 }
 
@@ -101,7 +107,9 @@ function link(written: WrittenTask[], file: string, { missingIsFatal }: { missin
       warnings.push(`${problem}, so it waits`);
       return id;
     });
-    task.needs = [...new Set([...(source.follows ?? []).flatMap((earlier) => linked.get(earlier)?.id ?? []), ...named])];
+    task.needs = [
+      ...new Set([...(source.follows ?? []).flatMap((earlier) => linked.get(earlier)?.id ?? []), ...named]),
+    ];
   }
   const tasks = [...linked.values()];
   refuseCycles(tasks, file);

@@ -9,7 +9,8 @@ const LEADING_ID = new RegExp(
   String.raw`^(?:Task\s+(?=\d+\S*:))?[*_\`[(]{0,3}(${ID})[.:]?[*_\`\])]{0,3}[.:]?(?:\s+[-–—:|])?\s+(?=\S)`,
 );
 /** These open a sentence, and only look like ids. */
-const TERM = /^(?:UTF-?(?:8|16|32)|SHA-?(?:1|256|512)|ISO-?\d{4,}|RFC-?\d{3,}|MD5|S3|EC2|MP[34]|ES\d+|HTML5|CSS3|HTTP[23]|P[0-4]|V\d.*)$/;
+const TERM =
+  /^(?:UTF-?(?:8|16|32)|SHA-?(?:1|256|512)|ISO-?\d{4,}|RFC-?\d{3,}|MD5|S3|EC2|MP[34]|ES\d+|HTML5|CSS3|HTTP[23]|P[0-4]|V\d.*)$/;
 
 /** The id that a line opens with, and the rest of it. */
 export function splitId(line: string): [id: string | undefined, rest: string] {

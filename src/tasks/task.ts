@@ -34,7 +34,8 @@ export interface Task {
 }
 
 const DONE = /^(?:done|complete[d]?|closed|finished|passed|passing|resolved|merged|shipped|implemented)$/;
-const SKIPPED = /^(?:cancell?ed|skip(?:ped)?|won'?t ?(?:do|fix)|deferred|archived|tombstone|dropped|rejected|obsolete)$/;
+const SKIPPED =
+  /^(?:cancell?ed|skip(?:ped)?|won'?t ?(?:do|fix)|deferred|archived|tombstone|dropped|rejected|obsolete)$/;
 
 /** A status as trackers write it. One that is not known is open, so that no task is lost. */
 export function stateNamed(status: string): WrittenState {

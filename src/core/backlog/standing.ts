@@ -1,0 +1,51 @@
+import type { TaskState, TaskStatus } from '../../protocol/tasks.ts';
+import type { Task } from '../../tasks/task.ts';
+import { type Attempt, type Backlog, branchOf, type Phase, reviewerOf, type World } from './state.ts';
+
+const STATE_OF_PHASE: Partial<Record<Phase['is'], TaskState>> = {
+  starting: 'running',
+  working: 'running',
+  sealing: 'landing',
+  review: 'review',
+  queued: 'landing',
+  parked: 'parked',
+  skipped: 'skipped',
+};
+
+/** The state of each task, in the order of `tasks`. */
+export function statesOf({ attempts }: Backlog, { tasks, landed }: Pick<World, 'tasks' | 'landed'>): TaskState[] {
+  const own = tasks.map(({ key, state }): TaskState => {
+    if (state !== 'open') return state;
+    const phase = attempts[key]?.phase.is;
+    return landed.has(key) ? 'done' : ((phase && STATE_OF_PHASE[phase]) ?? 'open');
+  });
+  const settled = new Set(tasks.filter((_, place) => own[place] === 'done').map(({ id }) => id));
+  const isFree = ({ needs }: Task): boolean => needs.every((id) => settled.has(id));
+  // A skipped task holds nothing up, but what it waited for still does.
+  const skipped = new Set(tasks.filter((_, place) => own[place] === 'skipped'));
+  for (let before = -1; before !== skipped.size; ) {
+    before = skipped.size;
+    for (const task of skipped) if (isFree(task) && skipped.delete(task)) settled.add(task.id);
+  }
+  return tasks.map((task, place) => (own[place] === 'open' && !isFree(task) ? 'waiting' : (own[place] as TaskState)));
+}
+
+export function taskStatuses(backlog: Backlog, world: Pick<World, 'tasks' | 'landed'>): TaskStatus[] {
+  const states = statesOf(backlog, world);
+  return world.tasks.map(({ id, key, title, needs }, place) => {
+    const state = states[place] as TaskState;
+    const attempt = state === 'done' ? undefined : backlog.attempts[key];
+    return attempt ? { id, title, state, needs, ...detailsOf(attempt) } : { id, title, state, needs };
+  });
+}
+
+function detailsOf({ task, phase, reason, since }: Attempt): Partial<TaskStatus> {
+  const hasAgent = phase.is === 'working' || phase.is === 'sealing' || phase.is === 'queued';
+  return {
+    since,
+    ...(phase.is !== 'skipped' && { branch: branchOf(task) }),
+    ...(reason && { reason }),
+    ...(hasAgent && { agent: task.name }),
+    ...(phase.is === 'review' && { agent: reviewerOf(task) }),
+  };
+}

@@ -1,0 +1,157 @@
+import type { Task } from '../../tasks/task.ts';
+
+/** What names a task in git and in the journal. It is kept, because the task may be deleted from its file. */
+export type TaskLabel = Pick<Task, 'id' | 'key' | 'name' | 'title'>;
+
+/** Why work goes back to its author. */
+export interface Setback {
+  /** One line, for the person. */
+  reason: string;
+  /** For the author. */
+  details: string;
+}
+
+export type Phase =
+  /** Waits for a free place, having been started before. */
+  | { is: 'open'; setback?: Setback }
+  | { is: 'starting'; setback?: Setback | undefined }
+  | { is: 'working' }
+  /** What the agent left is being committed. */
+  | { is: 'sealing' }
+  | { is: 'review'; commit: string; begun: boolean }
+  | { is: 'queued'; commit: string; ticket: number }
+  | { is: 'parked' | 'skipped' | 'landed' | 'dropped' };
+
+/** A task that has been started or skipped. A landed one is forgotten once it is tidied away: git knows of it. */
+export interface Attempt {
+  task: TaskLabel;
+  phase: Phase;
+  since: number;
+  /** Why it is parked, or was last sent back. */
+  reason?: string | undefined;
+  /** What the person said with `task retry`. */
+  note?: string | undefined;
+  returns: number;
+  /** Its agents are being ended and its worktree put away. */
+  closing: boolean;
+}
+
+export interface Candidate {
+  task: TaskLabel;
+  commit: string;
+}
+
+export interface Snapshot {
+  commit: string;
+  tree: string;
+}
+
+/** The head of the queue, merged onto the branch's tip. */
+export interface Merge {
+  tip: Snapshot;
+  result: Snapshot;
+  candidates: Candidate[];
+}
+
+export type Trial = { stage: 'merging' } | { stage: 'checking' | 'advancing'; merge: Merge };
+
+export interface CheckFailure {
+  /** Such as "exited with code 1". */
+  failure: string;
+  tail: string;
+  /** The shell could not find or run the command. */
+  cannotRun: boolean;
+}
+
+export type CheckResult = 'passed' | CheckFailure;
+
+export interface Usage {
+  cost: number;
+  tokens: number;
+}
+
+/** A fault that the next task would meet too. `landing` stops the queue as well. */
+export interface Hold {
+  cause: 'agent' | 'budget' | 'landing' | 'streak';
+  reason: string;
+}
+
+export interface Backlog {
+  /** By the task's key. */
+  attempts: Record<string, Attempt>;
+  nextTicket: number;
+  trial: Trial | null;
+  /** This many at the head of the queue fail together, and are being bisected. */
+  suspects: number;
+  /** By tree, the latest last. */
+  checked: Record<string, CheckResult>;
+  /** The check fails on the branch itself, with no task merged. */
+  tipFails: boolean;
+  hold: Hold | null;
+  /** Since the last landing. */
+  parkedInARow: number;
+  spent: Usage & { time: number; countedAt: number; byAgent: Record<string, Usage> };
+  busy: boolean;
+}
+
+export const EMPTY_BACKLOG: Backlog = {
+  attempts: {},
+  nextTicket: 0,
+  trial: null,
+  suspects: 0,
+  checked: {},
+  tipFails: false,
+  hold: null,
+  parkedInARow: 0,
+  spent: { time: 0, countedAt: 0, cost: 0, tokens: 0, byAgent: {} },
+  busy: false,
+};
+
+/** How a worker or reviewer stands. `stuck` is its task's own trouble, and `broken` would be any task's. */
+export interface CrewMember extends Usage {
+  standing: 'working' | 'limited' | 'done' | 'stuck' | 'broken';
+  /** Why, or what it said with `kickmux done`. */
+  reason: string;
+}
+
+export interface Settings {
+  parallel: number;
+  reviews: boolean;
+  /** How often a task goes back to its author before it is parked. */
+  maxReturns: number;
+  budget: { time?: number | false | undefined; cost?: number | false | undefined; tokens?: number | false | undefined };
+}
+
+/** All that the backlog knows and does not own. */
+export interface World {
+  now: number;
+  /** A clock that stands still while the machine sleeps. */
+  awake: number;
+  tasks: readonly Task[];
+  /** The keys of the tasks that git shows as landed. */
+  landed: ReadonlySet<string>;
+  /** With `run --task`, the keys of the tasks to work on. */
+  only?: ReadonlySet<string> | undefined;
+  /** By the agent's name. */
+  crew: ReadonlyMap<string, CrewMember>;
+  paused: boolean;
+  settings: Settings;
+}
+
+/** The part of the world that a command has, which can start no agent. */
+export const NO_AGENTS: Pick<World, 'awake' | 'only' | 'crew' | 'paused' | 'settings'> = {
+  awake: 0,
+  only: new Set(),
+  crew: new Map(),
+  paused: false,
+  settings: { parallel: 0, reviews: false, maxReturns: 0, budget: {} },
+};
+
+export const reviewerOf = ({ name }: TaskLabel): string => `${name}-review`;
+export const branchOf = ({ name }: TaskLabel): string => `kickmux/task/${name}`;
+
+/** It takes one of the `parallel` places. */
+export const isAtWork = ({ phase }: Attempt): boolean =>
+  ['starting', 'working', 'sealing', 'review'].includes(phase.is);
+export const isUnderWay = (attempt: Attempt): boolean =>
+  isAtWork(attempt) || ['open', 'queued'].includes(attempt.phase.is);

@@ -1,0 +1,205 @@
+import { isDeepStrictEqual } from 'node:util';
+import { MINUTE, SECOND } from '../../common/duration.ts';
+import { errorMessage } from '../../common/errors.ts';
+import type { BacklogEffect, BacklogEvent } from '../../core/backlog/messages.ts';
+import { taskStatuses } from '../../core/backlog/standing.ts';
+import type { Backlog, World } from '../../core/backlog/state.ts';
+import { stepBacklog } from '../../core/backlog/step.ts';
+import type { Recorder } from '../../protocol/events.ts';
+import type { BacklogStatus, TaskStatus } from '../../protocol/tasks.ts';
+import { type BacklogOwner, backlogId, loadBacklog, saveBacklog } from '../../tasks/saved.ts';
+import { backlogStatus, outcomeOf } from '../../tasks/summary.ts';
+import { findTask, landedTasks } from '../../tasks/survey.ts';
+import type { Task } from '../../tasks/task.ts';
+import { isAncestor, prepareBranch } from '../../workspace/landing.ts';
+import { isLandingEffect, performLanding } from './lander.ts';
+import type { BacklogPlan } from './plan.ts';
+import { Site } from './site.ts';
+import { WatchedFile } from './watched-file.ts';
+import { type Crew, Workshop } from './workshop.ts';
+
+const LOOK_EVERY = 2 * SECOND;
+const MAX_RETURNS = 3;
+
+export interface BacklogPorts {
+  root: string;
+  configFile: string | undefined;
+  owner: BacklogOwner;
+  crew: Crew;
+  record: Recorder;
+  redact(text: string): string;
+  awake(): number;
+  isPaused(): boolean;
+  /** Something that `status` shows has changed. */
+  changed(): void;
+}
+
+/** Steps the backlog, saves it, and then performs the effects. Their results come back as events. */
+export class BacklogRunner {
+  readonly plan: BacklogPlan;
+  state: Backlog;
+  private readonly ports: BacklogPorts;
+  private readonly site: Site;
+  private readonly workshop: Workshop;
+  private readonly stopping = new AbortController();
+  /** The effects of one task take turns, and so do those of the queue. */
+  private readonly lanes = new Map<string, Promise<void>>();
+  private readonly file: WatchedFile;
+  private readonly landed = new Set<string>();
+  private lastLanding: string | undefined;
+  private hasWorkToTake = false;
+  private timer: NodeJS.Timeout | undefined;
+  private savedAt = 0;
+  private shown: BacklogStatus | undefined;
+  private crewSeen: World['crew'] | undefined;
+
+  constructor(plan: BacklogPlan, ports: BacklogPorts) {
+    const { root, configFile, redact, crew, record } = ports;
+    this.plan = plan;
+    this.ports = ports;
+    const marker = backlogId(root, plan.file);
+    this.site = new Site({ root, configFile, rules: plan, marker, signal: this.stopping.signal, redact });
+    this.workshop = new Workshop(this.site, plan, crew, record);
+    this.file = new WatchedFile(root, plan.file, (reason) => record('backlog.warning', { reason }));
+    this.state = loadBacklog(root, plan);
+  }
+
+  /** Takes up what an earlier supervisor left. With `byPerson`, this is `up` or `run`, and not a return from a crash. */
+  async start({ byPerson }: { byPerson: boolean }): Promise<void> {
+    const { file, branch } = this.plan;
+    this.save();
+    const only = this.plan.only?.map((id) => findTask(this.file.tasks, id));
+    await this.readGit(byPerson);
+    this.ports.record('backlog.started', { reason: `${file} lands on ${branch}`, file, branch });
+    this.timer = setInterval(() => this.look(), LOOK_EVERY).unref();
+    this.dispatch({ type: 'restarted', byPerson, retry: byPerson ? only : undefined });
+  }
+
+  /** The person's `up` on a backlog that is open already. */
+  async stepIn(): Promise<void> {
+    await this.readGit(!this.state.trial);
+    this.look({ type: 'begun' });
+  }
+
+  look(event: BacklogEvent = { type: 'looked' }): void {
+    const wasSaved = this.rereadFile();
+    if (wasSaved || this.state.busy || this.ports.isPaused() || event.type !== 'looked') this.dispatch(event);
+  }
+
+  /** Called whenever anything about any agent has changed, which is far more often than the backlog cares about. */
+  crewChanged(): void {
+    if (this.timer && !isDeepStrictEqual(this.crewSeen, this.ports.crew.members())) this.dispatch({ type: 'looked' });
+  }
+
+  statuses(): TaskStatus[] {
+    return taskStatuses(this.state, { tasks: this.file.tasks, landed: this.landed });
+  }
+
+  /** The tasks that this run is for. */
+  wanted(): TaskStatus[] {
+    const only = this.only();
+    return this.statuses().filter((_, place) => only?.has(this.file.tasks[place]?.key ?? '') ?? true);
+  }
+
+  taskNamed(id: string): Task {
+    this.look();
+    return findTask(this.file.tasks, id);
+  }
+
+  get status(): BacklogStatus {
+    this.shown ??= backlogStatus(this.plan, this.state, this.statuses(), this.hasWorkToTake);
+    return this.shown;
+  }
+
+  /** Ends checks and setups. What was under way is taken up by the next start. */
+  async stop(): Promise<void> {
+    clearInterval(this.timer);
+    this.stopping.abort();
+    await Promise.all(this.lanes.values());
+    this.save(null);
+  }
+
+  dispatch(event: BacklogEvent): void {
+    if (this.stopping.signal.aborted) return;
+    const before = this.state;
+    const world = this.world();
+    const { state, effects } = stepBacklog(before, event, world);
+    const hasEnded = !state.busy && (before.busy || event.type === 'restarted');
+    this.state = state;
+    this.crewSeen = world.crew;
+    const hasChanged = !isDeepStrictEqual({ ...before, spent: null }, { ...state, spent: null });
+    if (hasChanged || before.spent.cost !== state.spent.cost || world.now - this.savedAt > MINUTE) this.save();
+    if (hasChanged) this.shown = undefined;
+    for (const effect of effects) this.perform(effect);
+    // A task that was saved a moment ago still belongs to this night.
+    if (hasEnded && this.rereadFile()) this.dispatch({ type: 'looked' });
+    if (hasEnded && !this.state.busy)
+      this.ports.record('backlog.finished', outcomeOf(this.wanted(), this.status).details);
+    if (hasChanged || hasEnded) this.ports.changed();
+  }
+
+  private only(): Set<string> | undefined {
+    const { only } = this.plan;
+    return only && new Set(only.flatMap((id) => this.file.tasks.find((task) => task.id === id)?.key ?? []));
+  }
+
+  private world(): World {
+    const { parallel, reviewer, budget } = this.plan;
+    return {
+      now: Date.now(),
+      awake: this.ports.awake(),
+      tasks: this.file.tasks,
+      landed: this.landed,
+      only: this.only(),
+      crew: this.ports.crew.members(),
+      paused: this.ports.isPaused(),
+      settings: { parallel, reviews: reviewer !== undefined, maxReturns: MAX_RETURNS, budget },
+    };
+  }
+
+  private perform(effect: BacklogEffect): void {
+    const { record } = this.ports;
+    if (effect.do === 'record') {
+      const landing = effect.type === 'task.landed' && { branch: this.plan.branch, commit: this.lastLanding };
+      record(effect.type, { ...effect.details, ...landing });
+      return;
+    }
+    const lane = isLandingEffect(effect) ? '' : effect.task.name;
+    const turn = (this.lanes.get(lane) ?? Promise.resolve()).then(async () => {
+      if (this.stopping.signal.aborted) return;
+      const event = await (isLandingEffect(effect)
+        ? performLanding(this.site, effect, { landed: this.landed, record })
+        : this.workshop.perform(effect));
+      if (effect.do === 'advance') this.lastLanding = effect.merge.result.commit;
+      if (event.type === 'moved') this.hasWorkToTake = true;
+      this.dispatch(event);
+    });
+    this.lanes.set(lane, turn);
+    void turn.finally(() => this.lanes.get(lane) === turn && this.lanes.delete(lane));
+  }
+
+  private save(owner: BacklogOwner | null = this.ports.owner): void {
+    this.savedAt = Date.now();
+    try {
+      saveBacklog(this.ports.root, this.plan, this.state, owner);
+    } catch (error) {
+      this.ports.record('server.error', { reason: `cannot save the backlog's state: ${errorMessage(error)}` });
+    }
+  }
+
+  private async readGit(mayMoveBranch: boolean): Promise<void> {
+    const { root, record } = this.ports;
+    const warning = mayMoveBranch && (await prepareBranch(this.site.target));
+    if (warning) record('backlog.warning', { reason: warning });
+    for (const key of await landedTasks(root, this.plan.branch)) this.landed.add(key);
+    this.hasWorkToTake = !(await isAncestor(root, `refs/heads/${this.plan.branch}`, 'HEAD'));
+    this.shown = undefined;
+  }
+
+  private rereadFile(): boolean {
+    if (!this.file.refresh()) return false;
+    this.shown = undefined;
+    this.ports.changed();
+    return true;
+  }
+}

@@ -1,0 +1,103 @@
+import { existsSync } from 'node:fs';
+import { join, posix, relative, resolve } from 'node:path';
+import { outsidePane } from '../../common/environment.ts';
+import { UserError } from '../../common/errors.ts';
+import { worktreeFolder } from '../../common/project-state.ts';
+import { splitCommand } from '../../config/command-line.ts';
+import type { TasksConfig } from '../../config/tasks.ts';
+import { runShellCommand, type ShellResult } from '../../platform/shell-command.ts';
+import { gitNow } from '../../workspace/git.ts';
+import type { Target } from '../../workspace/landing.ts';
+import { openWorktree, type Worktree } from '../../workspace/worktree.ts';
+
+export type LandingRules = Pick<TasksConfig<unknown>, 'check' | 'setup' | 'timeout' | 'protect' | 'branch'>;
+
+export interface SiteOptions {
+  root: string;
+  configFile: string | undefined;
+  rules: LandingRules;
+  /** Marks the processes of checks and setups, and names the scratch worktree. */
+  marker: string;
+  signal: AbortSignal;
+  redact(text: string): string;
+}
+
+export class SetupFailure extends UserError {
+  readonly result: ShellResult;
+
+  constructor(result: ShellResult) {
+    super(`the setup ${result.failure}${result.tail ? `: ${result.tail.split('\n').at(-1)}` : ''}`);
+    this.result = result;
+  }
+}
+
+/** Where a backlog's work is done: the repository, its worktrees, and the person's commands in them. */
+export class Site {
+  readonly options: SiteOptions;
+  readonly target: Target;
+  /** From the top of the repository to the project. */
+  private readonly prefix: string;
+
+  constructor(options: SiteOptions) {
+    this.options = options;
+    this.target = { origin: options.root, branch: options.rules.branch };
+    this.prefix = gitNow(options.root, 'rev-parse', '--show-prefix').replace(/\n$/, '');
+  }
+
+  worktree<Branch extends string | undefined>(name: string, branch: Branch): Worktree & { branch: Branch } {
+    return { origin: this.options.root, folder: worktreeFolder(this.options.root, name), branch };
+  }
+
+  /** The project's own folder in a worktree. */
+  projectIn({ folder }: Worktree): string {
+    return resolve(folder, this.prefix);
+  }
+
+  open(worktree: Worktree, start: string, setup: string | undefined = this.options.rules.setup): Promise<boolean> {
+    const setUp = async (command: string): Promise<void> => {
+      const result = await this.run(command, worktree);
+      if (result.failure) throw new SetupFailure(result);
+    };
+    return openWorktree(worktree, { start, setUp: setup === undefined ? undefined : () => setUp(setup) });
+  }
+
+  run(command: string, worktree: Worktree): Promise<ShellResult> {
+    const { root, rules, signal, redact } = this.options;
+    const env = { ...outsidePane(process.env), KICKMUX_DIR: root };
+    return runShellCommand({
+      command,
+      cwd: this.projectIn(worktree),
+      env,
+      marker: this.markerOf(worktree),
+      timeout: rules.timeout,
+      signal,
+      redact,
+    });
+  }
+
+  /** The same after a crash, so that what the last supervisor left running can be ended. */
+  markerOf({ folder }: Worktree): string {
+    return `${this.options.marker}-${posix.basename(folder)}`;
+  }
+
+  /** From the top of the repository. The config and a script that is the check need not be named. */
+  protectedPaths(): string[] {
+    const { root, configFile, rules } = this.options;
+    const script = scriptOf(rules.check);
+    const implied = [configFile && relative(root, configFile), script && existsSync(join(root, script)) && script];
+    return [...rules.protect, ...implied.filter((path) => typeof path === 'string')].map((path) =>
+      posix.join(this.prefix, path).replace(/^\/|\/$/g, ''),
+    );
+  }
+}
+
+/** `./check.sh` and `sh check.sh` name one. `node app.js` may well run the very file that a task is about. */
+function scriptOf(check: string): string | undefined {
+  try {
+    const [program = '', ...rest] = splitCommand(check.split(/[;&|<>]/, 1)[0] ?? '');
+    if (/^(?:ba|da|z)?sh$/.test(program)) return rest.find((word) => !word.startsWith('-'));
+    return program.includes('/') && !program.startsWith('/') ? program : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,70 @@
+import { hash } from 'node:crypto';
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import { join, relative, resolve } from 'node:path';
+import { isAlive } from '../common/is-alive.ts';
+import { projectStateFolder } from '../common/project-state.ts';
+import { type Backlog, EMPTY_BACKLOG } from '../core/backlog/state.ts';
+import { readState, writeState } from '../store/state-file.ts';
+
+// Each backlog has one state file, which the project's server and its headless runs share.
+
+/** The supervisor that is working through it. */
+export interface BacklogOwner {
+  pid: number;
+  socket: string;
+}
+
+/** What its state depends on. */
+export interface BacklogIdentity {
+  file: string;
+  branch: string;
+  check?: string | undefined;
+  setup?: string | undefined;
+}
+
+export interface SavedBacklog extends BacklogIdentity {
+  backlog: Backlog;
+  owner: BacklogOwner | null;
+}
+
+const folderOf = (root: string): string => join(projectStateFolder(root), 'backlogs');
+
+export function backlogId(root: string, file: string): string {
+  return hash('sha1', relative(root, resolve(root, file))).slice(0, 12);
+}
+
+const pathOf = (root: string, file: string): string => join(folderOf(root), `${backlogId(root, file)}.json`);
+
+/** Its `owner` is one that still lives. */
+export function savedBacklog(root: string, file: string): SavedBacklog | undefined {
+  const saved = readState<SavedBacklog>(pathOf(root, file));
+  const { pid = 0, socket = '' } = saved?.owner ?? {};
+  return saved && (existsSync(socket) && isAlive(pid) ? saved : { ...saved, owner: null });
+}
+
+/** The file of the backlog that was last worked on here. */
+export function latestBacklogFile(root: string): string | undefined {
+  const folder = folderOf(root);
+  const [latest] = (existsSync(folder) ? readdirSync(folder) : [])
+    .filter((name) => name.endsWith('.json'))
+    .map((name) => join(folder, name))
+    .sort((one, other) => statSync(other).mtimeMs - statSync(one).mtimeMs);
+  return latest && readState<SavedBacklog>(latest)?.file;
+}
+
+/** What a tree did under another check or setup says nothing now. */
+export function loadBacklog(root: string, { file, check, setup }: BacklogIdentity): Backlog {
+  const saved = savedBacklog(root, file);
+  if (!saved) return EMPTY_BACKLOG;
+  return saved.check === check && saved.setup === setup ? saved.backlog : { ...saved.backlog, checked: {} };
+}
+
+export function saveBacklog(
+  root: string,
+  identity: BacklogIdentity,
+  backlog: Backlog,
+  owner: BacklogOwner | null,
+): void {
+  const { file, branch, check, setup } = identity;
+  writeState(pathOf(root, file), { file, branch, check, setup, backlog, owner } satisfies SavedBacklog);
+}
