@@ -63,6 +63,8 @@ export interface Adapter {
   refuseCall?(event: HookEvent, reason: string): object;
   /** Default: `USUAL_REPLY`. */
   replyLimits?: ReplyLimits;
+  /** A hook calls before any prompt, so `doctor --live` can wait for it. */
+  hooksAtStart?: boolean;
   /** Copies of the CLI that the agent starts report to the same hooks. */
   hooksAreInherited?: boolean;
   /** The transcript gives the size of the context window, and not only the tokens used. */

@@ -7,6 +7,8 @@ export interface Diagnosis {
   level: 'ok' | 'warning' | 'problem';
   text: string;
   mend?: string;
+  /** What the CLI showed, if it was started. */
+  screen?: string;
 }
 
 export interface Candidate extends Place {

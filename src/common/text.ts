@@ -15,6 +15,11 @@ export function firstLine(text: string, limit: number = 80): string {
   return characters.length > limit ? `${characters.slice(0, limit - 1).join('')}…` : characters.join('');
 }
 
+/** The last `count` lines that have any text. */
+export function lastLines(text: string, count: number): string {
+  return (text.match(/^.*\S/gm) ?? []).slice(-count).join('\n');
+}
+
 export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }

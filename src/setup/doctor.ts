@@ -16,8 +16,8 @@ export interface Section {
   diagnoses: Diagnosis[];
 }
 
-/** Looks at everything that a night depends on. It starts no agent and changes nothing. */
-export async function examine({ root, configFile }: Project): Promise<Section[]> {
+/** Looks at everything that a night depends on. It changes nothing, and starts the agents' CLIs only if `live`. */
+export async function examine({ root, configFile }: Project, live: boolean): Promise<Section[]> {
   const machine = { subject: 'this machine', diagnoses: await examineMachine(root) };
   const subject = configFile ? relative(root, configFile) : 'kickmux.yaml';
   let accepted: AcceptedConfig;
@@ -27,17 +27,19 @@ export async function examine({ root, configFile }: Project): Promise<Section[]>
     return [machine, { subject, diagnoses: [problem(errorMessage(error), 'correct that line')] }];
   }
   const { config, specs } = accepted;
-  const agents = specs.map(async (spec) => ({
+  const sectionOf = async (spec: AcceptedConfig['specs'][number]): Promise<Section> => ({
     subject: `agent ${spec.name}`,
-    diagnoses: await examineAgent(root, spec),
-  }));
+    diagnoses: await examineAgent(root, spec, live),
+  });
+  // CLIs that start together slow each other down.
+  const agents = live ? Array.fromAsync(specs, sectionOf) : Promise.all(specs.map(sectionOf));
   return [
     machine,
     {
       subject,
       diagnoses: configFile ? configDiagnoses(root, config) : [problem(`${root} has none`, 'run `kickmux init`')],
     },
-    ...(await Promise.all(agents)),
+    ...(await agents),
     ...Object.entries(config.tabs).map(([name, tab]) => ({
       subject: `tab ${name}`,
       diagnoses: tabDiagnoses(root, name, tab, config),

@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process';
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { promisify } from 'node:util';
+import type { Place } from '../clis/adapter.ts';
 import { candidateOf } from '../clis/candidate.ts';
 import type { Cli } from '../clis/cli.ts';
 import { type Candidate, type Diagnosis, ok, problem, warning } from '../clis/preflight.ts';
@@ -19,7 +20,7 @@ import { examineCommand } from './examine-command.ts';
 
 const MEND_ENTER = 'remove that binding, or give the agent a profile whose input.submit is your key';
 
-export async function examineAgent(root: string, { config, profile }: AgentSpec): Promise<Diagnosis[]> {
+export async function examineAgent(root: string, { config, profile }: AgentSpec, live: boolean): Promise<Diagnosis[]> {
   const { command } = config;
   const [program = ''] = command;
   const cwd = resolve(root, expandHome(config.cwd));
@@ -32,11 +33,21 @@ export async function examineAgent(root: string, { config, profile }: AgentSpec)
   return [
     await versionDiagnosis(profile, command, candidate),
     ...cliDiagnoses(profile, config, candidate),
+    ...(live && profile.composer ? await liveDiagnoses(root, config, profile, { cwd, env }) : []),
     ...taskDiagnoses(config, candidate),
     ...(config.worktree && !(await tryGit(cwd, 'rev-parse', '--verify', 'HEAD'))
       ? [problem('worktree: true needs a git repository with a commit', `commit something in ${cwd}`)]
       : []),
   ];
+}
+
+async function liveDiagnoses(root: string, config: AgentConfig, profile: Profile, place: Place): Promise<Diagnosis[]> {
+  try {
+    const { examineLive } = await import('./examine-live.ts');
+    return await examineLive(root, config, profile, place);
+  } catch (error) {
+    return [problem(`live: it cannot be started: ${errorMessage(error)}`, 'correct its command or settings')];
+  }
 }
 
 async function versionDiagnosis(profile: Profile, command: string[], { cwd, env }: Candidate): Promise<Diagnosis> {

@@ -13,9 +13,10 @@ const LABELS: Record<Diagnosis['level'], [Style, string]> = {
 };
 
 export function define(command: Command): void {
-  command.option('--json', 'print JSON').action(async ({ json }: { json?: boolean }) => {
+  command.option('--live', "also start each agent's CLI, to see that it reaches its prompt; no model is asked");
+  command.option('--json', 'print JSON').action(async ({ json, live = false }: { json?: boolean; live?: boolean }) => {
     const { examine } = await import('../../setup/doctor.ts');
-    const sections = await withProgress('Checking the set-up', () => examine(projectOf(command)));
+    const sections = await withProgress('Checking the set-up', () => examine(projectOf(command), live));
     const checks = sections.flatMap(({ subject, diagnoses }) =>
       diagnoses.map((diagnosis) => ({ subject, ...diagnosis })),
     );
@@ -29,9 +30,11 @@ export function define(command: Command): void {
     ]);
     process.stdout.write(`${lines.join('\n')}\n\n${plural(problems, 'problem')}, ${plural(warnings, 'warning')}.\n`);
   });
-  example(command, 'kickmux doctor && kickmux up');
+  example(command, 'kickmux doctor --live && kickmux up');
 }
 
-function shown({ level, text, mend }: Diagnosis): string {
-  return `  ${paint(...LABELS[level])}  ${plainText(text)}${mend ? `\n${' '.repeat(13)}→ ${plainText(mend)}` : ''}`;
+function shown({ level, text, mend, screen }: Diagnosis): string {
+  const details = [...(screen?.split('\n').map((line) => `│ ${line}`) ?? []), ...(mend ? [`→ ${mend}`] : [])];
+  const lines = [text, ...details].map(plainText);
+  return `  ${paint(...LABELS[level])}  ${lines.join(`\n${' '.repeat(13)}`)}`;
 }

@@ -94,6 +94,7 @@ function readRow({ type, isSidechain, attachment, message }: Row): TranscriptRow
 }
 
 export const adapter: Adapter = {
+  hooksAtStart: true,
   reports: { cost: true, tokens: true },
   // Past this, it gives the model a preview in place of the text.
   replyLimits: { size: 8000 },

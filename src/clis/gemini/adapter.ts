@@ -123,6 +123,7 @@ export const adapter: Adapter = {
   hookReader,
   // It would write `<` as `&lt;`.
   replyLimits: { size: 8000, unsafe: /[<>]/ },
+  hooksAtStart: true,
   hooksAreInherited: true,
   usageIsExact: true,
   dialogs: geminiDialogs,

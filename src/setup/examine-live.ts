@@ -1,0 +1,127 @@
+import { mkdtempDisposableSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isAtRest } from '../clis/activity.ts';
+import type { Place } from '../clis/adapter.ts';
+import { candidateOf } from '../clis/candidate.ts';
+import { type Look, Observer } from '../clis/detect/observer.ts';
+import { readHook } from '../clis/hooks.ts';
+import { planLaunch } from '../clis/launch.ts';
+import { type Diagnosis, ok, problem } from '../clis/preflight.ts';
+import type { Profile } from '../clis/profile.ts';
+import { cliOf } from '../clis/registry.ts';
+import { SECOND } from '../common/duration.ts';
+import { randomId } from '../common/ids.ts';
+import { lastLines } from '../common/text.ts';
+import type { AgentConfig } from '../config/schema.ts';
+import { HookEndpoint } from '../host/hook-endpoint.ts';
+import { Terminal } from '../host/terminal.ts';
+import { endProcesses, MARKER_VARIABLE } from '../platform/process-tree.ts';
+
+const SIZE = { cols: 120, rows: 36 };
+const PATIENCE = { start: 60 * SECOND, dialog: 2 * SECOND, echo: 10 * SECOND, hook: 15 * SECOND };
+const POLL = 100;
+const SCREEN_LINES = 12;
+const PROBE = 'kickmux doctor';
+const NO_PROMPT = { decision: 'block', reason: 'kickmux doctor only tries the start' };
+
+interface Trial {
+  terminal: Terminal;
+  look(): Look;
+  hooked(): boolean;
+}
+
+/** Starts an agent's CLI as a night would, and ends it again. No prompt is sent, so no model is asked. */
+export async function examineLive(
+  root: string,
+  config: AgentConfig,
+  profile: Profile,
+  place: Place,
+): Promise<Diagnosis[]> {
+  using folder = mkdtempDisposableSync(join(tmpdir(), 'kickmux-doctor-'));
+  const hooks = await HookEndpoint.start();
+  using _ = { [Symbol.dispose]: () => hooks.close() };
+  const launchId = randomId(16);
+  const plan = planLaunch({
+    cwd: place.cwd,
+    env: { ...place.env, [MARKER_VARIABLE]: launchId },
+    profile,
+    command: config.command,
+    size: SIZE,
+    scrollback: 0,
+    launchId,
+    launchDir: folder.path,
+    binDir: folder.path,
+    root,
+    handoffFile: join(place.cwd, 'handoff.md'),
+    hooks,
+    fresh: true,
+  });
+  const cli = cliOf(profile);
+  const read = cli?.adapter.hookReader?.(plan.place) ?? readHook;
+  let hooked = false;
+  hooks.register(launchId, (payload) => {
+    const { name, activity } = read(payload);
+    hooked ||= name !== undefined;
+    // The command itself may hold a first prompt.
+    return activity?.type === 'prompt' ? NO_PROMPT : {};
+  });
+
+  const observer = new Observer({ ...profile, ready: config.ready ?? profile.ready }, Date.now());
+  const terminal = new Terminal({ command: plan.command, cwd: place.cwd, env: plan.env, size: SIZE, scrollback: 0 });
+  let exit: Look | undefined;
+  terminal.on('status', (report) => observer.takeReport(report));
+  terminal.on('exit', (code) => {
+    exit = { state: 'exited', signal: 'process', reason: `exit code ${code}`, composer: 'none', typed: '' };
+  });
+  const look = (): Look => exit ?? observer.look(terminal.screen(), Date.now(), terminal.lastOutputAt);
+  const trial = { terminal, look, hooked: () => hooked };
+  try {
+    const start = await reachPrompt(trial);
+    if (start.level !== 'ok' || !cli) return [start];
+    const diagnoses = [start, await echo(trial)];
+    if (!cli.adapter.hooksAtStart) return diagnoses;
+    if (await holdsWithin(PATIENCE.hook, trial.hooked)) return [...diagnoses, ok("live: it calls kickmux's hooks")];
+    const { level, text, mend } = cli.checks.hooks(candidateOf(config.command, place));
+    const cause = level === 'ok' ? '' : `: ${text}`;
+    return [...diagnoses, problem(`live: it calls no hook${cause}`, mend ?? 'see that its launcher passes options on')];
+  } finally {
+    await endProcesses({ marker: launchId, leader: terminal.pid });
+    terminal.dispose();
+  }
+}
+
+async function reachPrompt(trial: Trial): Promise<Diagnosis> {
+  const isReady = ({ state, composer }: Look): boolean => isAtRest(state) && composer === 'empty';
+  let dialogSince: number | undefined;
+  let look = trial.look();
+  await holdsWithin(PATIENCE.start, () => {
+    look = trial.look();
+    dialogSince = look.state === 'blocked' ? (dialogSince ?? Date.now()) : undefined;
+    return isReady(look) || look.state === 'exited' || Date.now() > (dialogSince ?? Number.NaN) + PATIENCE.dialog;
+  });
+  if (isReady(look)) return ok(`live: it reaches its prompt, which is recognised (${look.signal})`);
+  if (look.state === 'exited') return failure(trial, `it ended with ${look.reason}`, 'correct its command or settings');
+  if (look.state === 'blocked')
+    return failure(trial, `it stops at a dialog: ${look.reason}`, 'run `kickmux` once, and answer in its pane');
+  const cause = look.composer === 'draft' ? 'its composer is not empty' : `no prompt is recognised (${look.reason})`;
+  return failure(trial, cause, 'undo the setting that changes its screen, or give it a profile that knows this one');
+}
+
+/** Enter is never pressed. */
+async function echo(trial: Trial): Promise<Diagnosis> {
+  trial.terminal.write(`\x1b[200~${PROBE}\x1b[201~`);
+  return (await holdsWithin(PATIENCE.echo, () => trial.look().typed.includes(PROBE)))
+    ? ok('live: what is typed to it can be read back')
+    : failure(trial, 'what is typed to it does not show in its composer', 'undo the setting that changes its input');
+}
+
+function failure({ terminal }: Trial, cause: string, mend: string): Diagnosis {
+  return { ...problem(`live: ${cause}`, mend), screen: lastLines(terminal.text(false), SCREEN_LINES) };
+}
+
+async function holdsWithin(patience: number, condition: () => boolean): Promise<boolean> {
+  for (const giveUpAt = Date.now() + patience; !condition(); await sleep(POLL)) if (Date.now() > giveUpAt) return false;
+  return true;
+}
