@@ -24,6 +24,13 @@ const shared = {
   external: [...Object.keys(manifest.dependencies), 'react-devtools-core'],
 } satisfies BuildOptions;
 
+const commonJs = {
+  ...shared,
+  outExtension: { '.js': '.cjs' },
+  define: { ...shared.define, 'import.meta.url': 'ownUrl' },
+  banner: { js: 'const ownUrl=require("node:url").pathToFileURL(__filename);' },
+} satisfies BuildOptions;
+
 rmSync('dist', { recursive: true, force: true });
 const builds = await Promise.all([
   build({
@@ -41,17 +48,19 @@ const builds = await Promise.all([
   }),
   // These start for every tool call and every small command, and CommonJS starts faster than the module loader.
   build({
-    ...shared,
+    ...commonJs,
     entryPoints: {
       hook: 'src/clis/hook-relay.ts',
       dispatch: 'src/cli/dispatch.ts',
       'quick-lesson': 'src/cli/quick-lesson.ts',
-      'lesson-hook': 'src/cli/lesson-hook.ts',
+      re2js: 're2js',
       'lesson-index': 'src/lessons/write-index.ts',
     },
-    outExtension: { '.js': '.cjs' },
-    define: { ...shared.define, 'import.meta.url': 'ownUrl' },
-    banner: { js: 'const ownUrl=require("node:url").pathToFileURL(__filename);' },
+  }),
+  build({
+    ...commonJs,
+    entryPoints: ['src/cli/lesson-hook.ts'],
+    alias: { re2js: './.config/late-re2js.ts' },
   }),
   // Any Node must be able to parse the installed command, to be told that it is too old.
   build({ ...shared, entryPoints: ['src/cli/quick.ts'], target: 'es2018', outExtension: { '.js': '.cjs' } }),

@@ -1,7 +1,7 @@
-import type { LedgerRow, Outcome } from '../store/ledger.ts';
+import type { ContextEnding, LedgerRow } from '../store/ledger.ts';
 
 /** `handoff` and `closed` say nothing of how the work went. A claim with no check is half the evidence. */
-const OUTCOME_SCORES = new Map<Outcome, number>([
+const OUTCOME_SCORES = new Map<ContextEnding, number>([
   ['passed', 1],
   ['claimed', 0.5],
   ['check-failed', 0],
@@ -28,7 +28,7 @@ export interface ContextRecord {
   triggers: Map<string, Set<string>>;
   deliveries: number;
   bytes: number;
-  outcome?: Outcome | 'graded';
+  outcome?: ContextEnding | 'graded';
   /** From 0 to 1. */
   score?: number;
 }

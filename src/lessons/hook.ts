@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { contextReply, type HookEvent, readHook, refusalReply, textOf } from '../clis/hooks.ts';
 import { DAY, SECOND } from '../common/duration.ts';
 import { errorCode } from '../common/errors.ts';
-import { exchangeFolder, placeFile } from '../common/exchange.ts';
+import { appendJsonLine, exchangeFolder, placeFile } from '../common/exchange.ts';
 import { readTextFile } from '../common/text-file.ts';
-import { sessionFileName } from '../store/ledger.ts';
+import { appendLedger, sessionFileName } from '../store/ledger.ts';
 import { eventOf, type LessonEvent } from './event.ts';
 import {
   forgetShown,
@@ -54,12 +54,16 @@ export function answerHook(
   const file = join(folder, `${sessionFileName(session)}.json`);
   using _ = lock(`${file}.lock`);
   if (!existsSync(file)) removeOldStates(folder);
-  const state = readState(file) ?? { v: 1, lessons: newLessonSession({ root, agent: 'hook', session }), waiting: [] };
+  const state = readState(file) ?? {
+    v: 1,
+    lessons: newLessonSession({ root, agent: 'hook', session, ledger }),
+    waiting: [],
+  };
   if (emptied) {
     forgetShown(state.lessons);
     state.waiting = [];
   }
-  const selection = { library, state: state.lessons, category, record(): void {} };
+  const selection = { library, state: state.lessons, category, ledger, record(): void {} };
   const refusal = isCall && events[0] && guardCommand(selection, events[0], { automode: false, bySubagent });
   if (!bySubagent) state.waiting.push(...events.flatMap((event) => selectLessons(selection, event)));
   const text = !refusal && !bySubagent && reachesModel(hook, payload) ? takeReply(state.waiting) : '';
@@ -74,6 +78,12 @@ function eventsOf({ activity }: HookEvent, payload: HookPayload): LessonEvent[] 
   // The call goes with its result, so that one hook after the tool is enough.
   return [eventOf(activity), eventOf({ ...activity, type: 'tool-call', text: textOf(payload.tool_input) })];
 }
+
+/** Makes no safe copy, whose folder takes too long to find. The project's next server makes one. */
+const ledger: typeof appendLedger = (root, session, entry) =>
+  appendLedger(root, session, entry, (_, folder, name, row) =>
+    appendJsonLine(join(exchangeFolder(root, folder), name), row),
+  );
 
 function lock(path: string): Disposable {
   for (

@@ -14,9 +14,11 @@ import { findPhrases } from './phrase-index.ts';
 export interface IndexHeader {
   configFile: string | undefined;
   holdout: number;
-  /** The files and folders that the index was made from, joined by NUL, and their `stampOf`. */
-  sources: string;
-  stamp: number;
+  /**
+   * What the index was made from, in groups: paths joined by NUL, and their `stampOf`. Looking at thousands of files
+   * would take all of a call's time, so each call checks the first group and one of the others.
+   */
+  sources: [paths: string, stamp: number][];
   letters: string;
   empty: number[];
   shortest: number;
@@ -24,7 +26,7 @@ export interface IndexHeader {
   lengths: number[];
 }
 
-export type IndexedLesson = Lesson & { companion?: { path: string } };
+export type IndexedLesson = Lesson & { stamp: number; companion?: { path: string } };
 
 export function indexPath(root: string): string {
   return join(root, EXCHANGE, 'lesson-hook', 'lessons.index');
@@ -54,7 +56,10 @@ export function readIndex({ root, configFile }: Project, events: readonly Lesson
       return buffer;
     };
     const header: IndexHeader = JSON.parse(read(read(4).readInt32LE()).toString());
-    if (header.configFile !== configFile || header.stamp !== stampOf(header.sources.split('\0'))) return undefined;
+    const [always, ...others] = header.sources;
+    const checked = [always, others[Math.floor(Math.random() * others.length)]];
+    const isStale = checked.some((group) => group && group[1] !== stampOf(group[0].split('\0')));
+    if (isStale || header.configFile !== configFile) return undefined;
     const [ends, first, next, owners, starts] = header.lengths.map((length) => new Int32Array(read(length * 4).buffer));
     if (!ends || !first || !next || !owners || !starts) return undefined;
     const found = events.flatMap((event) => [...findPhrases({ ...header, ends, first, next }, searchable(event))]);
@@ -65,6 +70,7 @@ export function readIndex({ root, configFile }: Project, events: readonly Lesson
         return JSON.parse(read(end - start, base + start).toString());
       },
     );
+    if (lessons.some(({ path, stamp }) => stamp !== stampOf([path]))) return undefined;
     return supplyOf(root, header.holdout, new Matcher(lessons));
   } catch {
     return undefined;

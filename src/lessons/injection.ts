@@ -39,6 +39,8 @@ interface Selection {
   state: LessonSession;
   category?: string;
   record: Recorder;
+  /** Default: `appendLedger`. */
+  ledger?: typeof appendLedger;
 }
 
 export function newLessonSession(options: {
@@ -47,9 +49,10 @@ export function newLessonSession(options: {
   session: string;
   /** The session that handed off to this one. */
   previous?: string;
+  ledger?: typeof appendLedger;
 }): LessonSession {
-  const { root, agent, session, previous } = options;
-  appendLedger(root, session, { type: 'session', agent, previous });
+  const { root, agent, session, previous, ledger = appendLedger } = options;
+  ledger(root, session, { type: 'session', agent, previous });
   return { session, shown: [], bytes: 0, arms: [], fired: [] };
 }
 
@@ -137,7 +140,7 @@ function detailsOf({ lesson, matched }: Match, { session }: LessonSession): Even
 
 /** Draws for the holdout if this session has not yet, and records the result. False if the lesson is withheld. */
 function admit(
-  { library, state, record }: Selection,
+  { library, state, record, ledger = appendLedger }: Selection,
   match: Match,
   { bytes, brief }: Fitted,
   holdout: number,
@@ -149,19 +152,19 @@ function admit(
   if (isNew) state.arms.push([lesson.id, withheld ? 'withheld' : 'shown']);
   const details = detailsOf(match, state);
   if (withheld) {
-    appendLedger(root, state.session, { type: 'withheld', lesson: lesson.id, holdout });
+    ledger(root, state.session, { type: 'withheld', lesson: lesson.id, holdout });
     record('lesson.withheld', details);
     return false;
   }
   state.shown.push(lesson.id);
   state.bytes += bytes;
-  appendLedger(root, state.session, { type: 'shown', lesson: lesson.id, holdout, bytes });
+  ledger(root, state.session, { type: 'shown', lesson: lesson.id, holdout, bytes });
   record('lesson.matched', { ...details, bytes, brief });
   return true;
 }
 
 /** Tells the ledger of each trigger's first match in the session, shown or not, for `lesson stats`. */
-function countTriggers({ library, state }: Selection, matches: Match[]): void {
+function countTriggers({ library, state, ledger = appendLedger }: Selection, matches: Match[]): void {
   if (matches.length === 0) return;
   const known = new Set(state.fired);
   const triggers: [string, string][] = [];
@@ -174,7 +177,7 @@ function countTriggers({ library, state }: Selection, matches: Match[]): void {
       triggers.push([lesson.id, trigger]);
     }
   }
-  if (triggers.length > 0) appendLedger(library.root, state.session, { type: 'matched', triggers });
+  if (triggers.length > 0) ledger(library.root, state.session, { type: 'matched', triggers });
 }
 
 /** Uniform in [0, 1). A hash, so that a crash before the state is saved cannot change the draw. */

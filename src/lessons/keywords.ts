@@ -1,11 +1,19 @@
 export const MAX_TRIGGER_LENGTH: number = 500;
 
-const WORD = /[\p{L}\p{M}\p{N}_]/uy;
-const UNSPACED_SCRIPTS = String.raw`[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}\p{sc=Tibetan}]`;
-const UNSPACED = new RegExp(UNSPACED_SCRIPTS, 'u');
-const SPACED_WORD = String.raw`(?:(?!${UNSPACED_SCRIPTS})[\p{L}\p{M}\p{N}_])`;
-const INSIDE_WORD = new RegExp(`(?<=${SPACED_WORD})${SPACED_WORD}`, 'uy');
-const INSIDE_NUMBER = /(?<=\p{Nd})\p{Nd}/uy;
+const UNSPACED = String.raw`[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}\p{sc=Tibetan}]`;
+const WORD_CHARACTER = String.raw`[\p{L}\p{M}\p{N}_]`;
+const SPACED_WORD = `(?:(?!${UNSPACED})${WORD_CHARACTER})`;
+
+/** A test at one place in a text. Compiling Unicode's classes takes milliseconds, so ASCII does without them. */
+interface Probe {
+  ascii: RegExp;
+  unicode: string;
+  compiled?: RegExp;
+}
+
+const WORD: Probe = { ascii: /\w/y, unicode: WORD_CHARACTER };
+const INSIDE_WORD: Probe = { ascii: /(?<=\w)\w/y, unicode: `(?<=${SPACED_WORD})${SPACED_WORD}` };
+const INSIDE_NUMBER: Probe = { ascii: /(?<=\d)\d/y, unicode: String.raw`(?<=\p{Nd})\p{Nd}` };
 
 /** Text as keywords see it: lower case, straight quotes, and one space for any run of white space. */
 export function fold(text: string): string {
@@ -30,7 +38,7 @@ export function parseKeyword(written: string): Keyword | undefined {
 }
 
 export function isSingleWord(written: string): boolean {
-  return !/\S\s+\S/.test(written) && !UNSPACED.test(written);
+  return !/\S\s+\S/.test(written) && !new RegExp(UNSPACED, 'u').test(written);
 }
 
 /** Whether the folded text holds the keyword. Each part takes one pass, whatever the wildcards. */
@@ -54,7 +62,7 @@ function acrossWildcard(text: string, starts: number[], part: string): number[] 
   let reached = -1;
   for (const start of starts) {
     if (start <= reached) continue;
-    for (reached = start; ; reached = WORD.lastIndex) {
+    for (reached = start; ; reached += (text.codePointAt(reached) ?? 0) > 0xffff ? 2 : 1) {
       if (text.startsWith(part, reached)) ends.push(reached + part.length);
       if (!holdsAt(WORD, text, reached)) break;
     }
@@ -62,7 +70,10 @@ function acrossWildcard(text: string, starts: number[], part: string): number[] 
   return ends;
 }
 
-function holdsAt(sticky: RegExp, text: string, offset: number): boolean {
+function holdsAt(probe: Probe, text: string, offset: number): boolean {
+  const isAscii = (text.charCodeAt(offset - 1) | text.charCodeAt(offset)) < 0x80;
+  if (!isAscii) probe.compiled ??= new RegExp(probe.unicode, 'uy');
+  const sticky = (!isAscii && probe.compiled) || probe.ascii;
   sticky.lastIndex = offset;
   return sticky.test(text);
 }

@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { exchangeFolder, placeFile } from '../common/exchange.ts';
 import type { Project } from '../common/project.ts';
@@ -10,27 +11,42 @@ import { COMPANIONS } from './sources.ts';
 
 /** A file system's clock may lag by this much. */
 const CLOCK_TICK_MS = 20;
+const GROUP_SIZE = 300;
 
 /** Reads all the lessons, and saves them for the next `lesson hook`. */
 export function writeIndex({ root, configFile }: Project): LessonSupply {
   const startedAt = Date.now();
+  // What changed while it was being read gets a stamp that equals no other.
+  const stamp = (paths: string[]): number => stampOf(paths, startedAt - CLOCK_TICK_MS);
   const library = new LessonLibrary({ root, config: loadConfig(configFile).lessons });
   const { catalog, matcher } = library.current();
   const starts = [0];
   const records = catalog.lessons.map((lesson) => {
-    const indexed: IndexedLesson = { ...lesson, text: '', companion: catalog.companionOf(lesson) };
+    const indexed: IndexedLesson = {
+      ...lesson,
+      text: '',
+      stamp: stamp([lesson.path]),
+      companion: catalog.companionOf(lesson),
+    };
     const record = Buffer.from(JSON.stringify(indexed));
     starts.push((starts.at(-1) ?? 0) + record.length);
     return record;
   });
-  const sources = [
+  // The lessons that were changed last are the likeliest to be changed again, and are checked in every call.
+  const files = catalog.lessons
+    .map(({ path }) => ({ path, changed: statSync(path, { throwIfNoEntry: false })?.ctimeMs ?? 0 }))
+    .sort((a, b) => b.changed - a.changed)
+    .map(({ path }) => path);
+  const always = [
     packageFile('dist/lesson-hook.cjs'),
     ...(configFile ? [configFile] : []),
     ...['gptme.toml', '.gptme/lessons'].map((name) => join(root, name)),
     ...catalog.sources.flatMap(({ folder, base }) => [folder, join(base, COMPANIONS)]),
     ...catalog.folders,
-    ...catalog.lessons.map(({ path }) => path),
+    ...files.splice(0, GROUP_SIZE),
   ];
+  const groups = [always];
+  while (files.length > 0) groups.push(files.splice(0, GROUP_SIZE));
   const numbers = new Map(catalog.lessons.map((lesson, number) => [lesson, number]));
   const { ends, first, next, ...table } = matcher.table;
   const owners = Int32Array.from(matcher.owners, ({ lesson }) => numbers.get(lesson) ?? 0);
@@ -40,9 +56,7 @@ export function writeIndex({ root, configFile }: Project): LessonSupply {
       ...table,
       configFile,
       holdout: library.holdout,
-      sources: sources.join('\0'),
-      // What changed while it was being read gives a stamp that equals no other.
-      stamp: stampOf(sources, startedAt - CLOCK_TICK_MS),
+      sources: groups.map((paths) => [paths.join('\0'), stamp(paths)]),
       lengths: lists.map(({ length }) => length),
     };
     const head = Buffer.from(JSON.stringify(header));

@@ -11,14 +11,14 @@ import { appendRecord, restoreRecords } from './records.ts';
 const VERSION = 1;
 const MAX_FILE_BYTES = 64 * 1024 * 1024;
 
-export type Outcome = 'passed' | 'claimed' | 'check-failed' | 'stalled' | 'budget' | 'handoff' | 'closed';
+export type ContextEnding = 'passed' | 'claimed' | 'check-failed' | 'stalled' | 'budget' | 'handoff' | 'closed';
 
 export type LedgerEntry =
   | { type: 'session'; agent: string; previous?: string }
   | { type: 'matched'; triggers: [lesson: string, trigger: string][] }
   | { type: 'shown'; lesson: string; holdout: number; bytes: number }
   | { type: 'withheld'; lesson: string; holdout: number }
-  | { type: 'outcome'; outcome: Outcome }
+  | { type: 'outcome'; outcome: ContextEnding }
   | { type: 'grade'; score: number };
 
 export type LedgerRow = LedgerEntry & { v: number; at: string; session: string };
@@ -28,17 +28,22 @@ export function sessionFileName(session: string): string {
 }
 
 /** Returns why the entry could not be written. Statistics are never worth stopping an agent for, so it never throws. */
-export function appendLedger(root: string, session: string, entry: LedgerEntry): string | undefined {
+export function appendLedger(
+  root: string,
+  session: string,
+  entry: LedgerEntry,
+  append: typeof appendRecord = appendRecord,
+): string | undefined {
   try {
     const row: LedgerRow = { v: VERSION, at: new Date().toISOString(), session, ...entry };
-    appendRecord(root, 'ledger', `${sessionFileName(session)}.jsonl`, row);
+    append(root, 'ledger', `${sessionFileName(session)}.jsonl`, row);
     return undefined;
   } catch (error) {
     return errorMessage(error);
   }
 }
 
-export function recordOutcome(root: string, session: string, outcome: Outcome): void {
+export function recordOutcome(root: string, session: string, outcome: ContextEnding): void {
   appendLedger(root, session, { type: 'outcome', outcome });
 }
 
