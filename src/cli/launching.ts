@@ -27,9 +27,10 @@ export async function withServer<Result>(project: Project, launch: (peer: Peer) 
 }
 
 /** Starts the configured agents. It fails only if none is left running. */
-export function startConfigured(project: Project, once: boolean): Promise<LaunchResult> {
+export function startConfigured(project: Project, once: boolean, fresh: boolean = false): Promise<LaunchResult> {
   return withServer(project, async (peer) => {
-    const result = await peer.call('up', { configFile: project.configFile, env: process.env, once });
+    const result = await peer.call('up', { configFile: project.configFile, env: process.env, once, fresh });
+    for (const warning of result.warnings ?? []) warn(warning);
     const { agents } = await peer.call('status', null);
     if (agents.length === 0) throw noAgents(project);
     const hopeless = result.failures.length > 0 && result.failures.length >= agents.length;

@@ -44,6 +44,17 @@ export function runningCommands(tree: ProcessTree, system: Platform = platform):
   return listing.filter(({ pid }) => members.has(pid) && pid !== tree.leader).map(({ command }) => command());
 }
 
+/** The pids of what the tree has left running outside its leader, as with `nohup` or `&`. */
+export async function detachedProcesses(tree: ProcessTree, system: Platform = platform): Promise<number[]> {
+  const listing = await nextListing(system);
+  const attached = new Set([tree.leader]);
+  for (let count = -1; count !== attached.size; ) {
+    count = attached.size;
+    for (const { pid, parent } of listing) if (attached.has(parent)) attached.add(pid);
+  }
+  return membersOf(tree, listing, new Set()).filter((pid) => !attached.has(pid));
+}
+
 function signal(pid: number, ...signals: NodeJS.Signals[]): void {
   try {
     for (const name of signals) process.kill(pid, name);

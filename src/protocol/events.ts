@@ -9,17 +9,19 @@ export const MESSAGE_KINDS = [
   'lesson',
   'handoff',
   'resume',
+  'loop',
 ] as const;
 export type MessageKind = (typeof MESSAGE_KINDS)[number];
 
 export type EventType =
   | `server.${'started' | 'stopped' | 'reloaded' | 'paused' | 'resumed' | 'error'}`
   | `agent.${'started' | 'state' | 'exited' | 'failed' | 'closed' | 'stalled' | 'done' | 'reopened' | 'revived'}`
-  | `agent.${'automode' | 'usage' | 'compacted' | 'attention' | 'progress'}`
+  | `agent.${'automode' | 'usage' | 'compacted' | 'attention' | 'progress' | 'blocked' | 'said' | 'forgot' | 'committed'}`
   | `message.${'queued' | 'held' | 'delivered' | 'unconfirmed' | 'dropped'}`
   | `kick.${'scheduled' | 'skipped' | 'judged'}`
   | `handoff.${'requested' | 'skipped' | 'written' | 'resumed'}`
-  | `check.${'started' | 'passed' | 'failed'}`
+  | `check.${'started' | 'passed' | 'failed' | 'voided'}`
+  | `loop.${'told' | 'interrupted'}`
   | `tab.${'asked' | 'answered' | 'failed' | 'state'}`
   | `skill.${'learned' | 'refused' | 'changed' | 'error'}`
   | `lesson.${'matched' | 'withheld' | 'error'}`
@@ -27,6 +29,7 @@ export type EventType =
   | `dialog.${'opened' | 'answered' | 'declined' | 'left'}`
   | `task.${'started' | 'review' | 'queued' | 'returned' | 'landed' | 'parked' | 'skipped' | 'reopened'}`
   | `backlog.${'started' | 'checking' | 'checked' | 'held' | 'warning' | 'finished'}`
+  | 'commits.followed'
   | 'nudge.refused'
   | 'budget.spent'
   | 'notify.failed';

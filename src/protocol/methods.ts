@@ -22,6 +22,8 @@ export interface LaunchResult {
   failures: string[];
   /** What else a reload did or put off. */
   notes: string[];
+  /** Saved state that could not be read. */
+  warnings?: string[];
 }
 
 export interface Methods extends InboxMethods {
@@ -29,8 +31,8 @@ export interface Methods extends InboxMethods {
   status(params: null): Status;
   /** Starts the `status` and `event` notifications, and returns the latest events. */
   subscribe(params: { recent: number }): { status: Status; events: JournalEvent[] };
-  /** With `once`, agents that were closed since the first `up` stay closed. */
-  up(params: WithEnvironment & { configFile?: string; once?: boolean }): LaunchResult;
+  /** With `once`, agents that were closed since the first `up` stay closed. With `fresh`, all start anew. */
+  up(params: WithEnvironment & { configFile?: string; once?: boolean; fresh?: boolean }): LaunchResult;
   /** Resumes the agents that a crashed server left. */
   revive(params: null): null;
   /** Unless the person `named` this file, a server that has a config file keeps to its own. */
@@ -50,7 +52,9 @@ export interface Methods extends InboxMethods {
   ): { name: string };
   close(params: ForAgent): null;
   capture(params: ForAgent & { scrollback?: boolean }): { agent: string; text: string };
-  send(params: ForAgent & { text: string; asCommand?: boolean }): { agent: string; id: string };
+  send(params: ForAgent & { text: string; asCommand?: boolean; asTask?: boolean }): { agent: string; id: string };
+  /** To every agent that has not ended. */
+  sendAll(params: { text: string; asCommand?: boolean; asTask?: boolean }): { agent: string; id: string }[];
   /** Forces a mechanism. `restart` goes through a handoff, and `restartNow` does not wait for one. */
   force(params: ForAgent & { what: 'kick' | 'refresh' | 'improve' | 'restart' | 'restartNow' }): { text: string };
   /** With no `on`, these two toggle. */

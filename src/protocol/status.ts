@@ -15,7 +15,7 @@ export const AGENT_STATES = [
 ] as const;
 export type AgentState = (typeof AGENT_STATES)[number];
 
-export const AGENT_MARKS = ['stalled', 'paused', 'done'] as const;
+export const AGENT_MARKS = ['stalled', 'paused', 'done', 'blocked'] as const;
 export type AgentMark = (typeof AGENT_MARKS)[number];
 
 // Times are milliseconds since the epoch.
@@ -54,6 +54,18 @@ export interface AgentStatus {
   session: string | null;
   contextPercent: number | null;
   cost: number | null;
+  tokens: number | null;
+  /** The first lines of its task, and of its last reply. */
+  task: string | null;
+  lastWords: string | null;
+  /** The name of the tree that passed its check. */
+  checkedTree: string | null;
+  cwd: string;
+  worktree: { origin: string; folder: string; branch: string } | null;
+  transcript: string | null;
+  /** When it was first added, and when its last turn ended. */
+  startedAt: number;
+  turnEndedAt: number | null;
   tabs: string[];
   messages: WaitingMessage[];
   next: Upcoming[];
@@ -62,7 +74,7 @@ export interface AgentStatus {
 export interface TabStatus {
   name: string;
   kind: 'openai' | 'command' | 'external';
-  state: 'idle' | 'busy';
+  state: 'idle' | 'busy' | 'failing';
   since: number;
   /** The first line of the question it is working on. */
   question: string | null;

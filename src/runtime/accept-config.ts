@@ -5,11 +5,11 @@ import { EXCHANGE, WORKTREES } from '../common/exchange.ts';
 import { expandHome, splitCommand } from '../config/command-line.ts';
 import { loadConfig, readConfigFile } from '../config/load.ts';
 import { type AgentConfig, agentConfig, type Config, NAME, NAME_RULE } from '../config/schema.ts';
+import type { AgentSpec } from '../core/agent/state.ts';
 import { checkKeys } from '../protocol/keys.ts';
 import type { Params } from '../protocol/peer.ts';
 import { MAX_MESSAGE_BYTES } from '../protocol/requests.ts';
 import { SkillLibrary } from '../skills/library.ts';
-import type { AgentSpec } from './agent/saved.ts';
 
 export interface AcceptedConfig {
   config: Config;

@@ -1,17 +1,16 @@
 import { isDeepStrictEqual } from 'node:util';
 import { errorMessage } from '../common/errors.ts';
 import type { Config } from '../config/schema.ts';
+import { type AgentSpec, exitOf } from '../core/agent/state.ts';
 import { LessonLibrary } from '../lessons/library.ts';
 import type { LaunchResult } from '../protocol/methods.ts';
 import { SkillLibrary } from '../skills/library.ts';
+import type { StoredAgent } from '../store/agent-file.ts';
 import type { Journal } from '../store/journal.ts';
 import { acceptConfig } from './accept-config.ts';
-import { withdrawTimers } from './agent/actions.ts';
-import type { Agent } from './agent/agent.ts';
-import { type AgentSpec, savedAgents } from './agent/saved.ts';
-import { stepIn } from './agent/steering.ts';
+import type { AgentRunner } from './agent/runner.ts';
 import { workplace } from './agent/worktree.ts';
-import { addAgent, closeAgent, restoreAgent, resume, watchSkills } from './roster.ts';
+import { addAgent, agentsLeftBehind, closeAgent, restoreAgent, resume, watchSkills } from './roster.ts';
 import type { Services } from './services.ts';
 
 const LAUNCH_SETTINGS = ['command', 'profile', 'ready', 'cwd', 'env', 'worktree'] as const;
@@ -22,38 +21,63 @@ export function openLibraries(root: string, config: Config, { record }: Journal)
   return { lessons, skills: new SkillLibrary({ root, dirs: config.skills.dirs, record }) };
 }
 
-/** Starts the configured agents that are not running. The file is read again only while there are no agents. */
-export async function up(services: Services, configFile: string | undefined, once: boolean): Promise<LaunchResult> {
-  const { saved, agents } = services;
+/**
+ * Takes up the agents that were left, and starts the configured ones that are not running.
+ * The file is read again only while there are no agents.
+ */
+export async function up(
+  services: Services,
+  configFile: string | undefined,
+  { once, fresh }: { once?: boolean; fresh?: boolean },
+): Promise<LaunchResult> {
+  const { saved, agents, unreadable } = services;
   if (once && saved.launched && agents.size > 0) return { started: [], failures: [], notes: [] };
-  const leftBehind = savedAgents(services.paths).filter(({ active, name }) => active && !agents.has(name));
-  const resumed = leftBehind.map((state) => restoreAgent(services, state));
-  try {
-    if (agents.size === resumed.length || !saved.launched) adopt(services, configFile);
-  } finally {
-    for (const agent of resumed) stepIn(agent, { reopens: false });
-  }
-  const [revivals, result] = await Promise.all([
-    Promise.all(resumed.map((agent) => resume(agent, 'the server had stopped'))),
-    startMissing(services),
-  ]);
-  result.failures.push(...revivals.filter((failure) => failure !== undefined));
-  result.notes.push(...resumed.map(({ saved: { name } }) => `resumed ${name}`));
-  return result;
+  if (fresh || agents.size === 0 || !saved.launched) adopt(services, configFile);
+  const [failures, notes]: [string[], string[]] = [[], []];
+  const takeUp = async (stored: StoredAgent): Promise<void> => {
+    const { name } = stored;
+    const spec = saved.specs.find((each) => each.name === name);
+    const runner = restoreAgent(services, stored);
+    if (fresh) return;
+    if (stored.configured && !spec) {
+      notes.push(`closed ${name}`);
+      return closeAgent(runner, 'it was removed from the config', { keepMessages: false });
+    }
+    if (spec && (!stored.configured || spec.config.prompt !== stored.config.prompt || neverRan(runner)))
+      return closeAgent(runner, 'it starts anew', { keepMessages: true });
+    if (spec) update(runner, spec);
+    const failure = await resume(runner, 'the server had stopped');
+    if (failure) failures.push(failure);
+    else
+      notes.push(
+        exitOf(runner.state) ? `${name} has ended; \`kickmux restart ${name}\` starts it again` : `resumed ${name}`,
+      );
+  };
+  await Promise.all(
+    agentsLeftBehind(services).map((stored) =>
+      takeUp(stored).catch((error) => failures.push(`${stored.name}: cannot start: ${errorMessage(error)}`)),
+    ),
+  );
+  if (fresh)
+    await Promise.all([...agents.values()].map((each) => closeAgent(each, 'it starts anew', { keepMessages: true })));
+  const result = await startMissing(services);
+  const warnings = [...unreadable].filter((problem) => !result.failures.some((failure) => failure.endsWith(problem)));
+  unreadable.clear();
+  return { started: result.started, failures: [...failures, ...result.failures], notes, warnings };
 }
 
 /** Applies the config file as it is now. */
 export async function reload(services: Services, configFile: string | undefined): Promise<LaunchResult> {
   const notes = adopt(services, configFile);
   const removed = [...services.agents.values()].filter(
-    ({ saved }) => saved.configured && !(saved.name in services.saved.config.agents),
+    ({ state }) => state.configured && !(state.name in services.saved.config.agents),
   );
   await Promise.all(
     removed.map((agent) => closeAgent(agent, 'it was removed from the config', { keepMessages: false })),
   );
   services.journal.record('server.reloaded');
-  const result = await startMissing(services);
-  return { ...result, notes: [...notes, ...removed.map(({ saved }) => `closed ${saved.name}`)] };
+  const result = await up(services, configFile, {});
+  return { ...result, notes: [...notes, ...result.notes, ...removed.map(({ state }) => `closed ${state.name}`)] };
 }
 
 /** Makes the file the accepted config. Nothing changes if it is wrong. */
@@ -75,19 +99,14 @@ function adopt(services: Services, configFile: string | undefined): string[] {
   return notes;
 }
 
-function update(agent: Agent, spec: AgentSpec): string[] {
-  const { saved, services } = agent;
-  const changed = (key: keyof AgentSpec['config']): boolean => !isDeepStrictEqual(saved.config[key], spec.config[key]);
+function update(runner: AgentRunner, spec: AgentSpec): string[] {
+  const { state, services } = runner;
+  const changed = (key: keyof AgentSpec['config']): boolean => !isDeepStrictEqual(state.config[key], spec.config[key]);
   const deferred: string[] = [...LAUNCH_SETTINGS, 'prompt' as const].filter(changed);
-  const movedHandoff = saved.config.handoff.file !== spec.config.handoff.file;
-  if (changed('prompt')) saved.task = spec.config.prompt;
-  if (changed('automode')) saved.automode = {};
-  if (changed('cwd') || changed('worktree')) Object.assign(saved, workplace(services.root, saved.slot, spec.config));
-  Object.assign(saved, spec);
-  if (!agent.automode) withdrawTimers(agent, 'automode is off');
-  agent.wake();
+  const movedHandoff = state.config.handoff.file !== spec.config.handoff.file;
+  runner.dispatch({ type: 'reconfigured', spec, place: workplace(services.root, state.slot, spec.config) });
   return [
-    ...(deferred.length > 0 && !saved.exit
+    ...(deferred.length > 0 && !exitOf(state)
       ? [`${spec.name}: the new ${deferred.join(', ')} takes effect at \`kickmux restart ${spec.name}\``]
       : []),
     ...(movedHandoff ? [`${spec.name}: the new handoff.file takes effect once it is closed and started again`] : []),
@@ -113,12 +132,16 @@ export async function startAgents(services: Services, specs: AgentSpec[]): Promi
 
 async function startMissing(services: Services): Promise<LaunchResult> {
   const { agents, saved } = services;
-  const neverRan = [...agents.values()].filter(
-    (agent) => agent.saved.configured && agent.saved.retired && !agent.saved.wasEverReady && agent.saved.exit?.code,
-  );
-  await Promise.all(neverRan.map((agent) => closeAgent(agent, 'it is being started again', { keepMessages: true })));
+  const failed = [...agents.values()].filter((runner) => runner.state.configured && neverRan(runner));
+  await Promise.all(failed.map((runner) => closeAgent(runner, 'it is being started again', { keepMessages: true })));
+  // One that an earlier supervisor left is for `up` to take up, and must not be overwritten.
+  const left = agentsLeftBehind(services).map(({ name }) => name);
   return startAgents(
     services,
-    saved.specs.filter(({ name }) => !agents.has(name)),
+    saved.specs.filter(({ name }) => !agents.has(name) && !left.includes(name)),
   );
+}
+
+function neverRan({ state }: AgentRunner): boolean {
+  return state.lifecycle.phase === 'retired' && !state.wasEverReady && !state.mark && !state.lifecycle.exit.finished;
 }

@@ -1,17 +1,18 @@
 import { isDeepStrictEqual } from 'node:util';
 import { outsidePane } from '../common/environment.ts';
 import { UsageError, UserError } from '../common/errors.ts';
+import { exitOf, isAutomode } from '../core/agent/state.ts';
+import { takesInstructions } from '../core/messages/prompts.ts';
 import { VERSION } from '../package.ts';
 import { PROTOCOL_VERSION } from '../protocol/methods.ts';
 import type { Params, Peer } from '../protocol/peer.ts';
 import { adHocSpec } from './accept-config.ts';
-import type { Agent } from './agent/agent.ts';
 import { checkReach, serveRequest } from './agent/requests.ts';
-import { force, stepIn, switchAutomode } from './agent/steering.ts';
+import type { AgentRunner } from './agent/runner.ts';
 import { reload, up } from './apply-config.ts';
 import { inboxItems } from './inbox/sources.ts';
 import { replyTo } from './request-folder.ts';
-import { addAgent, agentNamed, closeAgent } from './roster.ts';
+import { addAgent, agentNamed, agentsLeftBehind, closeAgent, restoreAgent, resume } from './roster.ts';
 import type { Server } from './server.ts';
 import type { Services } from './services.ts';
 import { serverStatus } from './status.ts';
@@ -22,10 +23,10 @@ export function serveClient(server: Server, peer: Peer): void {
   const { journal } = services;
   let pane: string | undefined;
 
-  const named = (agent: string | undefined): Agent => agentNamed(services, agent ?? pane);
-  const reachable = (agent: string | undefined): Agent => {
+  const named = (agent: string | undefined): AgentRunner => agentNamed(services, agent ?? pane);
+  const reachable = (agent: string | undefined): AgentRunner => {
     const target = named(agent);
-    if (pane) checkReach(named(pane), target.saved.name);
+    if (pane) checkReach(named(pane), target.state.name);
     return target;
   };
   const asPerson = (what: string, env?: Params<'up'>['env']): void => {
@@ -54,15 +55,15 @@ export function serveClient(server: Server, peer: Peer): void {
     };
   });
   peer.handle('capture', ({ agent, scrollback = false }) => {
-    const { saved, launch } = named(agent);
-    return { agent: saved.name, text: launch?.session.terminal.text(scrollback) ?? '' };
+    const { state, launch } = named(agent);
+    return { agent: state.name, text: launch?.session.terminal.text(scrollback) ?? '' };
   });
 
   peer.handle('inbox', () => ({ items: inboxItems(services) }));
 
-  peer.handle('up', ({ env, configFile, once = false }) => {
+  peer.handle('up', ({ env, configFile, once, fresh }) => {
     asPerson('starting agents', env);
-    return up(services, configFile ?? services.saved.configFile, once);
+    return up(services, configFile ?? services.saved.configFile, { once, fresh });
   });
   peer.handle('reload', ({ env, configFile, named }) => {
     asPerson('reloading', env);
@@ -90,47 +91,49 @@ export function serveClient(server: Server, peer: Peer): void {
   peer.handle('automode', ({ agent, on }) => {
     asPerson('the automode switch');
     const target = named(agent);
-    switchAutomode(target, on ?? !target.automode);
-    return { on: target.automode };
+    target.dispatch({ type: 'automodeSwitched', on: on ?? !isAutomode(target.state) });
+    return { on: isAutomode(target.state) };
   });
   peer.handle('pause', ({ on = !services.saved.paused }) => {
     asPerson('pausing');
-    const now = services.clock.now();
-    const { pausedAt = now } = services.saved;
-    Object.assign(services.saved, { paused: on, pausedAt: on ? pausedAt : undefined });
+    services.saved.paused = on;
     services.save();
     journal.record(on ? 'server.paused' : 'server.resumed');
-    for (const agent of services.agents.values()) {
-      const { spent } = agent.saved;
-      // The pause does not count against the time budget.
-      if (!on) spent.since += now - Math.max(pausedAt, spent.since);
-      agent.supervise();
-    }
+    for (const agent of services.agents.values()) agent.dispatch({ type: 'tick' });
     services.changed();
     return { on };
   });
 
-  peer.handle('send', ({ agent, text, asCommand }) => {
-    if (asCommand) asPerson('--as-command');
+  const send = (target: AgentRunner, { text, asCommand, asTask }: Params<'send'>): { agent: string; id: string } => {
+    if (asCommand || asTask) asPerson(asTask ? '--task' : '--as-command');
+    if (asCommand && asTask) throw new UsageError('a command cannot be a task; give --task or --as-command');
     if (!text.trim()) throw new UsageError('the message is empty');
-    if (agent === undefined && services.agents.has(text))
-      throw new UsageError(`there is no message for ${text}; give it after the name, or - for standard input`);
-    const target = reachable(agent);
-    const { saved } = target;
     // An agent's message is a nudge, so that budgets and pauses apply to it.
-    const id = target.entrust({ kind: pane ? 'nudge' : 'send', text, wakes: true, asCommand });
-    if (!pane) {
-      if (!asCommand) saved.task ??= text;
-      stepIn(target, { reopens: !asCommand });
-    }
-    return { agent: saved.name, id };
+    const id = target.accept(pane ? { type: 'nudged', text } : { type: 'personSent', text, asCommand, asTask });
+    return { agent: target.state.name, id };
+  };
+  peer.handle('send', (params) => {
+    if (params.agent === undefined && services.agents.has(params.text))
+      throw new UsageError(`there is no message for ${params.text}; give it after the name, or - for standard input`);
+    return send(reachable(params.agent), params);
   });
-  peer.handle('force', ({ agent, what }) => ({ text: force(reachable(agent), what, !pane) }));
+  peer.handle('sendAll', (params) => {
+    asPerson('--all');
+    // A plain program, such as a shell or a dev server, would run the words as a command.
+    const targets = [...services.agents.values()].filter(
+      ({ state }) => state.lifecycle.phase !== 'retired' && (takesInstructions(state) || state.config.ready),
+    );
+    if (targets.length === 0) throw new UserError('no agent is running');
+    return targets.map((target) => send(target, params));
+  });
+  peer.handle('force', ({ agent, what }) => ({
+    text: reachable(agent).dispatch({ type: 'forced', what, byPerson: !pane }) ?? '',
+  }));
   peer.handle('request', ({ agent, request }) =>
     replyTo(() => serveRequest(services, request, { agent: pane ?? agent, fromPane: pane !== undefined })),
   );
   peer.handle('setTab', ({ tab, state }) => {
-    if (pane && !named(pane).saved.config.tabs.includes(tab))
+    if (pane && !named(pane).state.config.tabs.includes(tab))
       throw new UserError(`${tab} is not one of ${pane}'s tabs`);
     services.tabs.set(tab, state);
     return null;
@@ -140,14 +143,20 @@ export function serveClient(server: Server, peer: Peer): void {
 
 async function add(services: Services, params: Params<'add'>): Promise<{ name: string }> {
   const { agents, saved, root } = services;
-  const spec = adHocSpec(root, params, [...agents.keys(), ...Object.keys(saved.config.agents)]);
-  const twin = [...agents.values()].find(
+  const left = agentsLeftBehind(services);
+  const known = [...[...agents.values()].map(({ state }) => state), ...left];
+  const spec = adHocSpec(root, params, [...known.map(({ name }) => name), ...Object.keys(saved.config.agents)]);
+  const twin = known.find(
     (agent) =>
-      !agent.saved.exit &&
-      agent.saved.config.cwd === spec.config.cwd &&
-      isDeepStrictEqual(agent.saved.config.command, spec.config.command),
+      !exitOf(agent) &&
+      agent.config.cwd === spec.config.cwd &&
+      isDeepStrictEqual(agent.config.command, spec.config.command),
   );
-  if (params.reuse && twin) return { name: twin.saved.name };
+  if (params.reuse && twin) {
+    const stored = left.find((agent) => agent === twin);
+    if (stored) await resume(restoreAgent(services, stored), 'the server had stopped');
+    return { name: twin.name };
+  }
   const failure = await addAgent(services, spec);
   if (!failure) return { name: spec.name };
   await closeAgent(agentNamed(services, spec.name), 'it could not start', { keepMessages: true });

@@ -84,10 +84,10 @@ function take(services: Services, file: string): void {
     );
     if (!parsed.success) throw new UserError('the request is not one that this kickmux knows');
     const { launch, request } = parsed.data;
-    const agent = [...services.agents.values()].find(({ saved }) => saved.launchId === launch);
+    const agent = [...services.agents.values()].find(({ state }) => state.launchId === launch);
     if (!agent) throw new UserError('this process belongs to no running agent');
     return serveRequest(services, request, {
-      agent: agent.saved.name,
+      agent: agent.state.name,
       fromPane: true,
       id: `request:${basename(file)}`,
     });

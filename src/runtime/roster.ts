@@ -1,17 +1,14 @@
-import { rmSync } from 'node:fs';
 import { UsageError } from '../common/errors.ts';
 import { suggestion } from '../common/suggestion.ts';
+import { type AgentSpec, blankLive, exitOf, isSupervised, newAgent, type SavedAgent } from '../core/agent/state.ts';
+import { KINDS } from '../core/messages/kinds.ts';
 import { endProcesses } from '../platform/process-tree.ts';
-import { recordOutcome } from '../store/ledger.ts';
-import { readState } from '../store/state-file.ts';
-import { recordUsage } from './agent/activity.ts';
-import { Agent } from './agent/agent.ts';
-import { begin, newContext, revive } from './agent/contexts.ts';
-import { claimDone } from './agent/done.ts';
-import { type AgentSpec, agentFile, type SavedAgent } from './agent/saved.ts';
-import { claimSlot, releaseSlot } from './agent/slot.ts';
+import { CANNOT_START } from '../protocol/status.ts';
+import { readAgent, removeAgent, type StoredAgent, storedAgents } from '../store/agent-file.ts';
+import { namedHandoffFile } from './agent/handoff-file.ts';
+import { AgentRunner } from './agent/runner.ts';
+import { claimHandoffFile, claimSlot, releaseClaims } from './agent/slot.ts';
 import { closeWorktree, workplace } from './agent/worktree.ts';
-import { emptyOutbox } from './delivery/outbox.ts';
 import type { Services } from './services.ts';
 
 // The set of agents: adding, restoring and closing them.
@@ -19,7 +16,7 @@ import type { Services } from './services.ts';
 const MAX_AGENTS = 256;
 
 /** With no name, the only agent. */
-export function agentNamed({ agents }: Services, name: string | undefined): Agent {
+export function agentNamed({ agents }: Services, name: string | undefined): AgentRunner {
   const names = [...agents.keys()];
   const agent = agents.get(name ?? (names.length === 1 ? (names[0] as string) : ''));
   if (agent) return agent;
@@ -30,104 +27,121 @@ export function agentNamed({ agents }: Services, name: string | undefined): Agen
 }
 
 /** Starts an agent on its first context. Gives the reason if its program could not start. */
-export function addAgent(services: Services, spec: AgentSpec): Promise<string | undefined> {
+export function addAgent(
+  services: Services,
+  spec: AgentSpec,
+  environment?: NodeJS.ProcessEnv,
+): Promise<string | undefined> {
   const { name, config } = spec;
   if (services.agents.has(name)) throw new UsageError(`an agent named "${name}" exists already`);
   if (services.agents.size >= MAX_AGENTS) throw new UsageError(`one server runs at most ${MAX_AGENTS} agents`);
-  const now = services.clock.now();
+  // What people and scripts sent to an earlier agent of this name is still owed.
+  const { messages = [], sources = [] } = readAgent(services.paths, name, problemTeller(services)) ?? {};
   const slot = claimSlot(services, name);
-  const agent = enrol(services, {
-    ...spec,
-    active: true,
-    addedAt: Math.max(Date.now(), ...[...services.agents.values()].map(({ saved }) => saved.addedAt + 1)),
-    slot,
-    ...workplace(services.root, slot, config),
-    task: config.prompt,
-    automode: {},
-    mark: null,
-    spent: { since: now, wakeups: 0, asks: 0, cost: 0 },
-    cost: null,
-    exit: null,
-    retired: false,
-    wasEverReady: false,
-    context: newContext(services, name),
-    rules: {},
-    // What was accepted before `down` is still owed.
-    outbox: readState<SavedAgent>(agentFile(services.paths, name))?.outbox ?? emptyOutbox(),
-  });
-  return agent.atomically(() => begin(agent));
+  const state = newAgent(
+    {
+      ...spec,
+      ...workplace(services.root, slot, config),
+      slot,
+      addedAt: Math.max(Date.now(), ...[...services.agents.values()].map((other) => other.state.addedAt + 1)),
+      messages: messages.filter(({ kind }) => KINDS[kind].irreplaceable),
+      sources,
+    },
+    services.clock.now(),
+  );
+  const runner = enrol(services, state, environment);
+  runner.dispatch({ type: 'begun', earlierHandoff: runner.handoffFile.archiveUnseen() });
+  runner.open();
+  return whyNotStarted(runner);
 }
 
-/** Takes up an agent that an earlier server left. Its process is started by `resume`. */
-export function restoreAgent(services: Services, saved: SavedAgent): Agent {
+/** The agents that an earlier supervisor left and this one has not taken up. */
+export function agentsLeftBehind(services: Services): StoredAgent[] {
+  return storedAgents(services.paths, problemTeller(services)).filter(
+    ({ lifecycle, name }) => lifecycle.phase !== 'closed' && !services.agents.has(name),
+  );
+}
+
+/** Takes up an agent that an earlier supervisor left. Its process is started by `resume`. */
+export function restoreAgent(services: Services, stored: StoredAgent, environment?: NodeJS.ProcessEnv): AgentRunner {
+  const { savedAt, ...saved } = stored;
   if (saved.slot === saved.name) claimSlot(services, saved.name);
-  return enrol(services, saved);
+  // The project's folder may have moved.
+  const place = workplace(services.root, saved.slot, saved.config);
+  const runner = enrol(services, { ...saved, ...place }, environment);
+  runner.dispatch({ type: 'restored', savedAt });
+  runner.open();
+  return runner;
 }
 
-export async function resume(agent: Agent, reason: string): Promise<string | undefined> {
-  if (agent.saved.checkId) void claimDone(agent, 'the check was interrupted');
-  agent.wake();
-  return agent.saved.exit ? undefined : revive(agent, reason);
-}
-
-function enrol(services: Services, saved: SavedAgent): Agent {
-  const agent = new Agent(services, saved);
-  services.agents.set(saved.name, agent);
-  watchSkills(services);
-  services.changed();
-  return agent;
+/** Gives the reason if its program could not start. */
+export function resume(runner: AgentRunner, reason: string): Promise<string | undefined> {
+  const hadEnded = exitOf(runner.state) !== null;
+  runner.dispatch({ type: 'resumed', reason });
+  return hadEnded ? Promise.resolve(undefined) : whyNotStarted(runner);
 }
 
 export function watchSkills({ skills, agents }: Services): void {
-  skills.watch([...new Set([...agents.values()].flatMap(({ saved }) => saved.config.skills))]);
+  skills.watch([...new Set([...agents.values()].flatMap(({ state }) => state.config.skills))]);
 }
 
 /** Ends what the agent's launch and done check have left running. */
-export async function endSurvivors({ launchId, checkId }: SavedAgent): Promise<void> {
-  await Promise.all([launchId, checkId].map((marker) => marker && endProcesses({ marker })));
+export async function endSurvivors({ launchId, check }: SavedAgent): Promise<void> {
+  await Promise.all([launchId, check?.id].map((marker) => marker && endProcesses({ marker })));
 }
 
-/** Ends supervision, and then the agent's processes. */
-function halt(agent: Agent): Promise<unknown> {
-  agent.closed = true;
-  agent.services.clock.cancel(agent.wake);
-  const ended = agent.launch?.end();
-  agent.save();
-  return Promise.all([
-    agent.lifecycle,
-    ended,
-    endSurvivors(agent.saved),
-    agent.spool.close(),
-    agent.handoffFile.close(),
-  ]);
-}
-
-/** Ends an agent's processes and keeps its state, for the next server to resume. */
-export async function suspendAgent(agent: Agent, reason: string): Promise<void> {
-  await (agent.closed ? agent.lifecycle : halt(agent));
-  if (!agent.saved.exit) agent.record('agent.state', { state: 'exited', signal: 'process', reason });
+/** Ends an agent's processes and keeps its state, for the next `up`. With `tidy`, a worktree that holds nothing goes. */
+export async function suspendAgent(runner: AgentRunner, reason: string, { tidy }: { tidy: boolean }): Promise<void> {
+  const wasSupervised = isSupervised(runner.state);
+  // No launch would make its worktree again, and its check may have to run there.
+  const needsItsTree = exitOf(runner.state) !== null && runner.state.mark !== null;
+  runner.dispatch({ type: 'suspended', reason });
+  await runner.halted();
+  if (tidy && wasSupervised && !needsItsTree) await closeWorktree(runner);
+  releaseClaims(runner.services, runner.state.name, runner.handoffFile.path);
 }
 
 /** Ends an agent. With `keepMessages`, what people and scripts sent it waits for its next start. */
 export async function closeAgent(
-  agent: Agent,
+  runner: AgentRunner,
   reason: string,
   { keepMessages }: { keepMessages: boolean },
 ): Promise<void> {
-  const { services, saved, outbox } = agent;
-  if (agent.closed) return void (await agent.lifecycle);
-  saved.active = false;
-  agent.lifecycle = halt(agent).then(() => closeWorktree(agent));
-  await agent.lifecycle;
-
-  outbox.drop(({ kind }) => !keepMessages || (kind !== 'send' && kind !== 'nudge'), reason);
-  if (outbox.messages.length === 0) rmSync(agentFile(services.paths, saved.name), { force: true });
-  if (saved.cost !== null) recordUsage(agent);
-  recordOutcome(services.root, saved.context.id, 'closed');
-  agent.record('agent.closed', { state: 'exited', reason });
-  services.agents.delete(saved.name);
-  services.panes.remove(saved.name);
-  agent.launch?.session.dispose();
-  releaseSlot(services, saved.name);
+  const { services } = runner;
+  const { name } = runner.state;
+  const wasSupervised = isSupervised(runner.state);
+  runner.dispatch({ type: 'closed', reason, keepMessages });
+  await runner.halted();
+  if (!wasSupervised) return;
+  await closeWorktree(runner);
+  if (runner.state.messages.length === 0) removeAgent(services.paths, name);
+  runner.record('agent.closed', { state: 'exited', reason });
+  services.agents.delete(name);
+  services.panes.remove(name);
+  runner.launch?.session.dispose();
+  releaseClaims(services, name, runner.handoffFile.path);
   services.changed();
+}
+
+function enrol(services: Services, saved: SavedAgent, environment: NodeJS.ProcessEnv | undefined): AgentRunner {
+  const handoffFile = namedHandoffFile(saved);
+  if (handoffFile) claimHandoffFile(services, handoffFile);
+  const live = blankLive('starting', 'launching', services.clock.now());
+  const runner = new AgentRunner(services, { ...saved, live }, environment);
+  services.agents.set(saved.name, runner);
+  watchSkills(services);
+  return runner;
+}
+
+async function whyNotStarted(runner: AgentRunner): Promise<string | undefined> {
+  await runner.launcher.settled;
+  const exit = exitOf(runner.state);
+  return exit?.code === CANNOT_START && !runner.launch ? `${runner.state.name}: ${exit.reason}` : undefined;
+}
+
+export function problemTeller({ journal, unreadable }: Services): (reason: string) => void {
+  return (reason) => {
+    if (!unreadable.has(reason)) journal.record('server.error', { reason });
+    unreadable.add(reason);
+  };
 }

@@ -8,19 +8,19 @@ import { exchangeFolder, placeFile } from '../common/exchange.ts';
 import { randomId } from '../common/ids.ts';
 import { type ServerPaths, serverPaths } from '../common/server-paths.ts';
 import { shellWord } from '../common/text.ts';
+import { isSupervised } from '../core/agent/state.ts';
 import { HookEndpoint } from '../host/hook-endpoint.ts';
 import { listen } from '../host/listen.ts';
 import { Panes } from '../host/view/panes.ts';
 import { packageFile, VERSION } from '../package.ts';
 import { lastingNodePath } from '../platform/node-path.ts';
 import { Peer } from '../protocol/peer.ts';
+import { storedAgents } from '../store/agent-file.ts';
 import { Journal } from '../store/journal.ts';
+import { type SavedServer, SERVER_FORMAT } from '../store/server-file.ts';
 import { readState, writeState } from '../store/state-file.ts';
 import { TabPool } from '../tabs/pool.ts';
-import type { AcceptedConfig } from './accept-config.ts';
-import { queueRefresh } from './agent/actions.ts';
-import { OwnLogs } from './agent/own-logs.ts';
-import { savedAgents } from './agent/saved.ts';
+import { type AcceptedConfig, acceptConfig } from './accept-config.ts';
 import { openLibraries } from './apply-config.ts';
 import { Clock } from './clock.ts';
 import { keepAwake } from './keep-awake.ts';
@@ -28,8 +28,16 @@ import { serveClient } from './methods.ts';
 import { Notifier } from './notifier.ts';
 import { guardProject, openProject } from './project-guard.ts';
 import { type RequestWatch, requestFolderOf, watchRequests } from './request-folder.ts';
-import { closeAgent, endSurvivors, restoreAgent, resume, suspendAgent } from './roster.ts';
-import type { SavedServer, Services } from './services.ts';
+import {
+  agentsLeftBehind,
+  closeAgent,
+  endSurvivors,
+  problemTeller,
+  restoreAgent,
+  resume,
+  suspendAgent,
+} from './roster.ts';
+import type { Services } from './services.ts';
 import { serverStatus } from './status.ts';
 import { Subscribers } from './subscribers.ts';
 
@@ -64,8 +72,10 @@ export class Server {
     if (!listener) return undefined;
     try {
       openProject(options.root, options.run);
-      const [hooks] = await Promise.all([HookEndpoint.start(), ...savedAgents(paths).map(endSurvivors)]);
-      const server = new Server(options, paths, listener, hooks);
+      const problems: string[] = [];
+      const survivors = storedAgents(paths, (problem) => problems.push(problem)).filter(isSupervised);
+      const [hooks] = await Promise.all([HookEndpoint.start(), ...survivors.map(endSurvivors)]);
+      const server = new Server(options, paths, listener, hooks, problems);
       if (options.fresh) server.open();
       else await server.revive();
       accept = (socket) => server.accept(socket);
@@ -84,14 +94,15 @@ export class Server {
     paths: ServerPaths,
     listener: Listener,
     hooks: HookEndpoint,
+    problems: string[],
   ) {
     this.listener = listener;
     const stateFile = join(paths.state, 'server.json');
-    const earlier = readState<SavedServer>(stateFile);
-    const saved = fresh
-      ? { ...fresh, launched: false, paused: false, clockOffset: earlier?.clockOffset ?? 0 }
-      : earlier;
-    if (!saved) throw new Error(`${stateFile} is missing, so there is nothing to revive`);
+    const earlier = readState(stateFile, SERVER_FORMAT, (problem) => problems.push(problem));
+    const blank = { launched: false, paused: false, clockOffset: earlier?.clockOffset ?? 0 };
+    const saved: SavedServer = fresh
+      ? { ...fresh, ...blank }
+      : (earlier ?? { ...acceptConfig(root, undefined), ...blank });
     const journal = new Journal(root, run);
     journal.redactor.learn(process.env);
     this.subscribers = new Subscribers(() => serverStatus(this.services));
@@ -101,7 +112,7 @@ export class Server {
       paths,
       saved,
       journal,
-      ownLogs: new OwnLogs(journal),
+      unreadable: new Set(),
       hooks,
       agents: new Map(),
       panes: new Panes(),
@@ -117,7 +128,7 @@ export class Server {
       ...openLibraries(root, saved.config, journal),
       save: () => {
         try {
-          writeState(stateFile, saved);
+          writeState(stateFile, SERVER_FORMAT, saved);
         } catch (error) {
           journal.record('server.error', { reason: `cannot save its state: ${errorMessage(error)}` });
         }
@@ -136,9 +147,11 @@ export class Server {
       pid: process.pid,
       version: VERSION,
     });
+    for (const problem of problems) problemTeller(this.services)(problem);
     journal.on('event', (event) => {
       this.subscribers.tell('event', event);
-      if (event.type === 'skill.changed') this.renewWaitingRefreshes();
+      if (event.type === 'skill.changed')
+        for (const agent of this.services.agents.values()) agent.dispatch({ type: 'skillsChanged' });
     });
     // One agent's fault stays in its pane.
     process.on('uncaughtException', (error) => {
@@ -151,14 +164,14 @@ export class Server {
   /** Resumes the agents that a crashed server left. Their last requests are served first, as their old selves. */
   async revive(): Promise<void> {
     const { services } = this;
-    const left = savedAgents(services.paths).filter(({ active, name }) => active && !services.agents.has(name));
-    const agents = left.map((saved) => restoreAgent(services, saved));
-    const resumed = agents.map((agent) => resume(agent, 'the kickmux server died'));
+    const agents = agentsLeftBehind(services)
+      .filter(isSupervised)
+      .map((stored) => restoreAgent(services, stored));
     this.open();
-    await Promise.all(resumed);
+    await Promise.all(agents.map((agent) => resume(agent, 'the kickmux server died')));
   }
 
-  /** Ends every agent and closes everything. With `resumable`, the next `up` takes the agents up again. */
+  /** Ends every agent and closes everything. The next `up` takes the agents up again. With `resumable`, nothing is tidied away. */
   stop(reason: string, { resumable = false }: { resumable?: boolean } = {}): Promise<void> {
     clearInterval(this.upkeep);
     this.stopping ??= this.shutDown(reason, resumable).finally(() => {
@@ -198,13 +211,14 @@ export class Server {
   private async shutDown(reason: string, resumable: boolean): Promise<void> {
     const { services } = this;
     const { run, paths } = services;
-    for (const saved of savedAgents(paths))
-      if (saved.active && !services.agents.has(saved.name)) restoreAgent(services, saved);
+    for (const stored of agentsLeftBehind(services).filter(isSupervised)) restoreAgent(services, stored);
     await Promise.all([
       this.requests?.close(),
       services.tabs.close(),
       ...[...services.agents.values()].map((agent) =>
-        resumable ? suspendAgent(agent, reason) : closeAgent(agent, reason, { keepMessages: !run }),
+        run && !resumable
+          ? closeAgent(agent, reason, { keepMessages: false })
+          : suspendAgent(agent, reason, { tidy: !resumable }),
       ),
     ]);
     await Promise.all([services.skills.close(), services.lessons.close(), this.notifier.finish()]);
@@ -225,14 +239,6 @@ export class Server {
     agent?.outbox.add({ kind: 'nudge', text, wakes: true, source });
     if (!agent?.outbox.knows(source))
       placeFile(join(exchangeFolder(this.services.root, 'nudges', name), `answer-${randomId()}.txt`), text);
-  }
-
-  /** A refresh can wait for hours for an idle agent's next prompt, and must not go stale meanwhile. */
-  private renewWaitingRefreshes(): void {
-    for (const agent of this.services.agents.values()) {
-      const waiting = agent.outbox.messages.find(({ kind }) => kind === 'refresh');
-      if (waiting && !agent.launch?.courier.busy) queueRefresh(agent, false, waiting.wakes);
-    }
   }
 
   private onClockJump(): void {

@@ -14,8 +14,8 @@ export function serverStatus(services: Services): Status {
     inbox: inboxHeadlines(services),
     tabs: tabs.status().map((tab) => {
       const patience = all
-        .filter(({ saved: { config } }) => config.tabs.includes(tab.name))
-        .map(({ saved: { config } }) => config.kick.tabsIdle);
+        .filter(({ state: { config } }) => config.tabs.includes(tab.name))
+        .map(({ state: { config } }) => config.kick.tabsIdle);
       return {
         ...tab,
         overdueAt: tab.state === 'idle' && patience.length > 0 ? tab.since + Math.min(...patience) : null,

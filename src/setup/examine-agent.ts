@@ -14,7 +14,7 @@ import { errorMessage } from '../common/errors.ts';
 import { findProgram } from '../common/find-program.ts';
 import { expandHome } from '../config/command-line.ts';
 import type { AgentConfig } from '../config/schema.ts';
-import type { AgentSpec } from '../runtime/agent/saved.ts';
+import type { AgentSpec } from '../core/agent/state.ts';
 import { tryGit } from '../workspace/git.ts';
 import { examineCommand } from './examine-command.ts';
 

@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { readState, writeState } from '../store/state-file.ts';
+import * as z from 'zod';
+import { type Format, readState, writeState } from '../store/state-file.ts';
 import type { Exchange } from './backend.ts';
 
 const MAX_EXCHANGES = 10;
@@ -30,26 +31,54 @@ interface TabState {
   since: number;
 }
 
+const STATE: Format<{ questions: Question[]; tabs: [string, TabState][] }> = {
+  migrations: [],
+  schema: z.object({
+    questions: z
+      .array(
+        z
+          .looseObject({
+            id: z.string(),
+            agent: z.string().optional(),
+            summary: z.string().default(''),
+            candidates: z.array(z.string()),
+            crashes: z.number().default(0),
+          })
+          .transform((question) => ({ ...question, agent: question.agent })),
+      )
+      .default([]),
+    tabs: z.array(z.tuple([z.string(), z.looseObject({ busy: z.boolean(), since: z.number() })])).default([]),
+  }),
+};
+const QUESTION: Format<{ text: string }> = { migrations: [], schema: z.object({ text: z.string() }) };
+const CONVERSATION: Format<{ exchanges: Exchange[] }> = {
+  migrations: [],
+  schema: z.object({ exchanges: z.array(z.object({ question: z.string(), answer: z.string() })).default([]) }),
+};
+
 /** The tabs' part of the server's state folder. */
 export class TabStore {
   questions: Question[];
   readonly tabs: Map<string, TabState>;
   private readonly folder: string;
 
-  constructor(stateDir: string) {
+  private readonly tell: (problem: string) => void;
+
+  constructor(stateDir: string, tell: (problem: string) => void = console.error) {
+    this.tell = tell;
     this.folder = join(stateDir, 'tabs');
-    const saved = this.read<{ questions: Question[]; tabs: [string, TabState][] }>('state');
+    const saved = this.read('state', STATE);
     this.questions = saved?.questions ?? [];
     this.tabs = new Map(saved?.tabs);
   }
 
   save(): void {
-    this.write('state', { questions: this.questions, tabs: [...this.tabs] });
+    this.write('state', STATE, { questions: this.questions, tabs: [...this.tabs] });
   }
 
   /** Throws, and keeps nothing, if the question cannot be saved. */
   add(question: Question, text: string): void {
-    this.write(`question.${question.id}`, { text });
+    this.write(`question.${question.id}`, QUESTION, { text });
     this.questions.push(question);
     try {
       this.save();
@@ -66,13 +95,13 @@ export class TabStore {
   }
 
   textOf({ id }: Question): string {
-    const saved = this.read<{ text: string }>(`question.${id}`);
+    const saved = this.read(`question.${id}`, QUESTION);
     if (!saved) throw new Error('the saved question is gone');
     return saved.text;
   }
 
   conversation(tab: string): Exchange[] {
-    return this.read<{ exchanges: Exchange[] }>(`conversation.${tab}`)?.exchanges ?? [];
+    return this.read(`conversation.${tab}`, CONVERSATION)?.exchanges ?? [];
   }
 
   /** Adds to the tab's conversation. The oldest exchanges go, so that cost and context stay bounded. */
@@ -83,18 +112,18 @@ export class TabStore {
     const length = (): number =>
       exchanges.reduce((sum, { question, answer }) => sum + question.length + answer.length, 0);
     while (length() > MAX_CONVERSATION_LENGTH) exchanges.shift();
-    this.write(`conversation.${tab}`, { exchanges });
+    this.write(`conversation.${tab}`, CONVERSATION, { exchanges });
   }
 
   private pathOf(name: string): string {
     return join(this.folder, `${name}.json`);
   }
 
-  private write(name: string, value: object): void {
-    writeState(this.pathOf(name), value);
+  private write<Value>(name: string, format: Format<Value>, value: Value): void {
+    writeState(this.pathOf(name), format, value);
   }
 
-  private read<Value>(name: string): Value | undefined {
-    return readState<Value>(this.pathOf(name));
+  private read<Value>(name: string, format: Format<Value>): Value | undefined {
+    return readState(this.pathOf(name), format, this.tell);
   }
 }

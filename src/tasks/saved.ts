@@ -1,10 +1,11 @@
 import { hash } from 'node:crypto';
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
+import * as z from 'zod';
 import { isAlive } from '../common/is-alive.ts';
 import { projectStateFolder } from '../common/project-state.ts';
 import { type Backlog, EMPTY_BACKLOG } from '../core/backlog/state.ts';
-import { readState, writeState } from '../store/state-file.ts';
+import { type Format, readState, writeState } from '../store/state-file.ts';
 
 // Each backlog has one state file, which the project's server and its headless runs share.
 
@@ -27,6 +28,16 @@ export interface SavedBacklog extends BacklogIdentity {
   owner: BacklogOwner | null;
 }
 
+const FORMAT: Format<SavedBacklog> = {
+  migrations: [],
+  schema: z.looseObject({
+    file: z.string(),
+    branch: z.string(),
+    backlog: z.looseObject({}).transform((backlog) => ({ ...EMPTY_BACKLOG, ...backlog })),
+    owner: z.object({ pid: z.number(), socket: z.string() }).nullable().default(null),
+  }),
+};
+
 const folderOf = (root: string): string => join(projectStateFolder(root), 'backlogs');
 
 export function backlogId(root: string, file: string): string {
@@ -37,7 +48,7 @@ const pathOf = (root: string, file: string): string => join(folderOf(root), `${b
 
 /** Its `owner` is one that still lives. */
 export function savedBacklog(root: string, file: string): SavedBacklog | undefined {
-  const saved = readState<SavedBacklog>(pathOf(root, file));
+  const saved = readState(pathOf(root, file), FORMAT, console.error);
   const { pid = 0, socket = '' } = saved?.owner ?? {};
   return saved && (existsSync(socket) && isAlive(pid) ? saved : { ...saved, owner: null });
 }
@@ -49,7 +60,7 @@ export function latestBacklogFile(root: string): string | undefined {
     .filter((name) => name.endsWith('.json'))
     .map((name) => join(folder, name))
     .sort((one, other) => statSync(other).mtimeMs - statSync(one).mtimeMs);
-  return latest && readState<SavedBacklog>(latest)?.file;
+  return latest && readState(latest, FORMAT, console.error)?.file;
 }
 
 /** What a tree did under another check or setup says nothing now. */
@@ -66,5 +77,5 @@ export function saveBacklog(
   owner: BacklogOwner | null,
 ): void {
   const { file, branch, check, setup } = identity;
-  writeState(pathOf(root, file), { file, branch, check, setup, backlog, owner } satisfies SavedBacklog);
+  writeState(pathOf(root, file), FORMAT, { file, branch, check, setup, backlog, owner });
 }

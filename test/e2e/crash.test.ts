@@ -1,4 +1,4 @@
-import { appendFileSync, mkdirSync, readdirSync, rmSync, truncateSync } from 'node:fs';
+import { appendFileSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { standInProject } from '../support/agents.ts';
@@ -81,7 +81,7 @@ test('a torn last line costs only that line, and a full journal file is followed
   const folder = project.path('.kickmux/journal');
   const file = join(folder, readdirSync(folder).at(-1) ?? '');
   appendFileSync(file, '{"at":"20');
-  await project.up();
+  await project.ok('up', '--fresh');
   await project.event('message.delivered', {}, 2);
   expect((await project.ok('log', '--json')).match(/"server\.started"/g)).toHaveLength(2);
 
@@ -117,19 +117,4 @@ test.each([
   expect(project.events('message.queued', { kind: 'refresh' }).length).toBeLessThanOrEqual(hours > 0 ? 1 : 0);
   expect(project.events('message.queued', { kind: /handoff/ })).toEqual([]);
   expect(project.events('agent.stalled')).toEqual([]);
-});
-
-test('state that cannot be read is named, and left as it is', async () => {
-  const project = standInProject();
-  await project.up();
-  await project.ok('down');
-  const states = join(project.home, '.local/state/kickmux');
-  const agents = join(states, readdirSync(states)[0] ?? '', 'agents');
-  mkdirSync(agents, { recursive: true });
-  appendFileSync(join(agents, 'main.json'), '{"version":1,"state":{}}');
-  truncateSync(join(agents, 'main.json'), 9);
-  const { code, stderr } = await project.kickmux(['up']);
-  expect(code).toBe(1);
-  expect(stderr).toMatch(/^kickmux: .*main\.json: unreadable state .*\n$/);
-  expect(readdirSync(agents)).toEqual(['main.json']);
 });

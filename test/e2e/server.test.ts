@@ -128,7 +128,7 @@ test('a project with spaces and CJK in a path longer than a socket allows works 
   await expect.poll(capture).toContain('long end');
 });
 
-test('SIGTERM, as at shutdown, ends every process; `up` then resumes the turn, and `down` forgets it', async () => {
+test('SIGTERM, as at shutdown, ends every process; `up` then resumes the turn, and `up --fresh` forgets it', async () => {
   const project = standInProject({ main: { prompt: 'TASK', rules: [{ when: 'TASK', steps: [{ hang: true }] }] } });
   const terminate = async () => {
     const { server, agents } = await project.status();
@@ -141,8 +141,7 @@ test('SIGTERM, as at shutdown, ends every process; `up` then resumes the turn, a
   expect(await project.up()).toBe('resumed main\n');
   expect(await project.hears('Your turn was interrupted')).toMatchObject({ conversation });
   await terminate();
-  expect(await project.ok('down')).toBe('stopped\n');
-  expect(await project.up()).toBe('started main\n');
+  expect(await project.ok('up', '--fresh')).toBe('started main\n');
 });
 
 test('the socket and `.kickmux/` come back after they are deleted', async () => {

@@ -56,7 +56,7 @@ test('an agent with no hooks gets lessons with the message, the shipped ones too
 
 test('goes again after a compaction and a handoff, as it is edited, and the ledger has the outcome', async () => {
   const rules = [
-    { when: 'Shrink', steps: [{ compact: true }] },
+    { when: 'Shrink', times: 1, steps: [{ compact: true }] },
     { when: 'Hand over', times: 1, steps: [{ run: 'echo "Half done." > .kickmux/handoff/main.md' }] },
     { when: 'Wrap up', steps: [{ run: 'kickmux done' }] },
   ];

@@ -4,10 +4,11 @@ import type { Command } from 'commander';
 import { isAlive } from '../../common/is-alive.ts';
 import type { Project } from '../../common/project.ts';
 import { keeperPid, serverPaths } from '../../common/server-paths.ts';
+import { isSupervised } from '../../core/agent/state.ts';
 import { greet } from '../../protocol/dial.ts';
-import { savedAgents } from '../../runtime/agent/saved.ts';
+import { storedAgents } from '../../store/agent-file.ts';
 import { ensureServer, findServer, paneAgent } from '../connect.ts';
-import { example, print, projectOf } from '../helpers.ts';
+import { example, print, projectOf, warn } from '../helpers.ts';
 
 export function define(command: Command): void {
   example(command, 'kickmux down').action(async () =>
@@ -19,7 +20,7 @@ export function define(command: Command): void {
 export async function stopServer(project: Project): Promise<boolean> {
   const paths = serverPaths(project.root);
   // An earlier server may have left agents and their processes, which only a new server can end.
-  const leftBehind = existsSync(paths.socket) || savedAgents(paths).some(({ active }) => active);
+  const leftBehind = existsSync(paths.socket) || storedAgents(paths, warn).some(isSupervised);
   const socket =
     (await findServer(project)) ?? (leftBehind ? await ensureServer({ ...project, configFile: undefined }) : undefined);
   if (!socket) return false;

@@ -10,6 +10,8 @@ interface SendOptions {
   wait?: boolean;
   timeout?: number;
   asCommand?: boolean;
+  task?: boolean;
+  all?: boolean;
   json?: boolean;
 }
 
@@ -17,23 +19,29 @@ export function define(command: Command): void {
   command
     .usage('[options] [agent] <text...>')
     .argument('<words...>', 'the agent, then the message; - reads it from standard input')
+    .option('--task', 'replace its task; what else you have said still holds')
+    .option('--all', 'send it to every agent')
     .option('--wait', 'exit 0 only once it is delivered')
     .option('--timeout <duration>', 'wait at most this long, then exit 124; the message stays queued', durationOption)
     .option('--as-command', 'let it start with / or !, as a command of the CLI')
     .option('--json', 'print JSON')
-    .action(async (words: string[], { wait, timeout, asCommand, json }: SendOptions) => {
+    .action(async (words: string[], { wait, timeout, asCommand, task, all, json }: SendOptions) => {
       const project = projectOf(command);
-      const named = words.length > 1 ? words[0] : undefined;
-      const text = await textArgument(words.slice(named === undefined ? 0 : 1));
+      const named = words.length > 1 && !all ? words[0] : undefined;
+      const message = { text: await textArgument(words.slice(named === undefined ? 0 : 1)), asCommand, asTask: task };
       const sentAt = Date.now();
-      const { agent, id } = await callServer(project, 'send', { agent: named, text, asCommand });
-      const receipt = wait || timeout ? await receiptOf(project, id, timeout, sentAt) : undefined;
-      if (json)
-        printJson({ agent, id, delivered: receipt !== undefined, route: receipt?.route, evidence: receipt?.evidence });
-      else
-        print(
-          receipt ? `${id} delivered to ${agent} (${receipt.route}, ${receipt.evidence})` : `${id} queued for ${agent}`,
-        );
+      const sent = all
+        ? await callServer(project, 'sendAll', message)
+        : [await callServer(project, 'send', { agent: named, ...message })];
+      const results = await Promise.all(
+        sent.map(async ({ agent, id }) => {
+          const receipt = wait || timeout ? await receiptOf(project, id, timeout, sentAt) : undefined;
+          return { agent, id, delivered: receipt !== undefined, route: receipt?.route, evidence: receipt?.evidence };
+        }),
+      );
+      if (json) return printJson(all ? results : results[0]);
+      for (const { agent, id, delivered, route, evidence } of results)
+        print(delivered ? `${id} delivered to ${agent} (${route}, ${evidence})` : `${id} queued for ${agent}`);
     });
   example(command, 'kickmux send prover "Try induction on n" --wait', 'git diff | kickmux send reviewer -');
 }

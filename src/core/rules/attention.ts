@@ -5,7 +5,8 @@ import { type Decision, type Facts, note, type Rule, type RuleFacts, whyNotWake 
 /** Some dialogs close by themselves, as when another hook allows the call. */
 const DIALOG_GRACE = 2 * SECOND;
 
-export type Cause = 'stalled' | 'blocked' | 'exited' | 'budget' | 'draft' | 'unreadable' | 'silent' | 'limited';
+export type Cause =
+  'stalled' | 'question' | 'blocked' | 'exited' | 'budget' | 'draft' | 'unreadable' | 'silent' | 'limited';
 
 interface Need {
   cause: Cause;
@@ -37,8 +38,9 @@ function needOf(facts: Facts, now: number): Need | undefined {
   const patience = facts.config.kick;
   if (state === 'blocked') return { cause: 'blocked', reason, from: since + DIALOG_GRACE };
   if (mark?.kind === 'stalled') return { cause: 'stalled', reason: mark.reason, from: now };
+  if (mark?.kind === 'blocked') return { cause: 'question', reason: `it asks: ${mark.reason}`, from: now };
   if (exit) {
-    const failed = facts.retired && !mark && !exit.byPerson && (exit.code !== 0 || exit.checkFailed);
+    const failed = facts.retired && !mark && !exit.byPerson && (exit.code !== 0 || exit.checkFailed || facts.automode);
     return failed
       ? { cause: 'exited', reason: exit.checkFailed ? 'it exited, but the done check failed' : reason, from: now }
       : undefined;

@@ -1,15 +1,7 @@
 import type { MessageKind } from '../../protocol/events.ts';
+import { KINDS } from '../messages/kinds.ts';
 import { overBudget } from './budget.ts';
 import { type Facts, type Hold, turnIsOver } from './rule.ts';
-
-/** What the person wrote is never paused or counted against a budget. */
-export function isFromPerson(kind: MessageKind): boolean {
-  return kind === 'send' || kind === 'prompt';
-}
-
-export function isFromTimer(kind: MessageKind): boolean {
-  return kind === 'kick' || kind === 'tabs' || kind === 'improve' || kind === 'refresh' || kind === 'resume';
-}
 
 /** Why supervision keeps a message from the agent for now, if it does. */
 export function whyHeld(
@@ -22,9 +14,10 @@ export function whyHeld(
   if (hold && !hold.except.includes(kind) && (!opening || hold.outOfQuota)) return hold.reason;
   // A successor that was stalled at its start waits for the person.
   if (opening && kind === 'handoff' && facts.mark) return `the agent is ${facts.mark.kind}`;
-  if (isFromPerson(kind) || kind === 'handoff') return undefined;
+  const { from } = KINDS[kind];
+  if (from === 'person' || from === 'handoff') return undefined;
   if (facts.paused) return 'automation is paused';
   // One that was on its way when the agent stopped could not be withdrawn then.
-  if (facts.mark && wakes && isFromTimer(kind)) return `the agent is ${facts.mark.kind}`;
+  if (facts.mark && wakes && from === 'timer') return `the agent is ${facts.mark.kind}`;
   return turnIsOver(facts.state) ? overBudget(facts, now) : undefined;
 }

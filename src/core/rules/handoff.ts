@@ -1,5 +1,5 @@
 import { formatDuration, SECOND } from '../../common/duration.ts';
-import { overBudget, timeRunsOutAt } from './budget.ts';
+import { overBudget, pastAllowance, timeRunsOutAt } from './budget.ts';
 import {
   type Action,
   type Decision,
@@ -14,7 +14,9 @@ import {
 
 const MAX_ASKS = 3;
 const REST_BEFORE_ASKING_AGAIN = 5 * SECOND;
+const COUNT_JOBS_EVERY = SECOND;
 const UNDER_WAY: Hold = { reason: 'a handoff is under way', except: ['handoff'] };
+const BACKGROUND_WORK: Hold = { reason: 'the restart waits for background work', except: [] };
 
 interface Request {
   reason: string;
@@ -26,6 +28,8 @@ interface Request {
   askedAt: number;
   /** Since when the agent cannot answer. That time does not count towards the deadline. */
   suspendedAt: number | null;
+  /** What it had spent when it was asked. */
+  spent: { cost: number; tokens: number };
 }
 
 interface HandoffState {
@@ -38,16 +42,20 @@ export const handoff: Rule<HandoffState> = {
   forgetsOn: ['context'],
   decide(facts: RuleFacts, { request }: HandoffState, now: number): Decision<HandoffState> {
     if (facts.retired || facts.exit?.byPerson) return {};
-    const obstacle = facts.restartAsked ? undefined : whyNotWake(facts);
+    // No mark, pause or check lets a turn go on past its budget.
+    const inTurn = facts.state === 'working' || (request !== null && facts.state === 'blocked');
+    const overspent = facts.automode && inTurn ? overBudget({ ...facts, state: 'working' }, now) : undefined;
+    const isForced = facts.restartAsked || overspent !== undefined;
+    const obstacle = isForced ? undefined : whyNotWake(facts);
+    const deadline = timeRunsOutAt(facts);
     if (request && obstacle) return dropRequest(obstacle);
     // A request outlasts the check, or false claims of being done would put off its deadline for ever.
-    if (facts.checking && !facts.restartAsked) return request ? { hold: UNDER_WAY } : {};
+    if (facts.checking && !isForced) return request ? { hold: UNDER_WAY, deadline } : { deadline };
     if (request) return pursue(facts, request, now);
-    if (obstacle && (facts.mark || facts.paused)) return {};
+    if (obstacle && (facts.mark || facts.paused)) return { deadline };
 
-    const reason = reasonToAsk(facts, now);
+    const reason = overspent ?? reasonToAsk(facts, now);
     if (reason) return ask(facts, reason, now);
-    const deadline = timeRunsOutAt(facts);
     if (facts.state !== 'exited' && !turnIsOver(facts.state)) return { deadline };
     if (facts.handoffBeingWritten) return { hold: UNDER_WAY };
     return facts.handoffWrittenAt === undefined
@@ -62,7 +70,7 @@ function reasonToAsk(facts: Facts, now: number): string | undefined {
   const { contextUsed = 0, config } = facts;
   const full = facts.state !== 'exited' && config.handoff.context !== false && contextUsed >= config.handoff.context;
   // One that has finished by exiting is left to its done check.
-  const spent = facts.exit?.code === 0 && !facts.exit.checkFailed ? undefined : overBudget(facts, now);
+  const spent = facts.exit?.finished && !facts.exit.checkFailed ? undefined : overBudget(facts, now);
   return spent ?? (full ? `the context is ${Math.round(contextUsed * 100)}% full` : whyOutdated(facts));
 }
 
@@ -82,6 +90,7 @@ function ask(facts: Facts, reason: string, now: number): Decision<HandoffState> 
     asks: 1,
     askedAt: now,
     suspendedAt: null,
+    spent: { cost: facts.spent.cost, tokens: facts.spent.tokens },
   };
   const written = isAnswered(facts, request);
   const actions: Action[] = [
@@ -113,6 +122,7 @@ function pursue(facts: RuleFacts, request: Request, now: number): Decision<Hando
   if (facts.state === 'exited' || (answered && turnIsOver(facts.state))) {
     return restartWhenQuiet(facts, request.reason, facts.handoffWrittenAt ?? now, now);
   }
+  if (pastAllowance(facts, request.spent)) return handOver(facts, `${request.reason}, and it went on spending`, now);
   const limited = facts.hold?.outOfQuota && !overBudget(facts, now);
   if (limited || facts.state === 'blocked' || facts.draftSince !== undefined) {
     // A limit cuts the answer short, so the agent is asked once more after it.
@@ -154,9 +164,16 @@ function restartWhenQuiet(facts: RuleFacts, reason: string, writtenAt: number, n
   if (facts.handoffBeingWritten) return { hold: UNDER_WAY };
   if (facts.draftSince !== undefined) return { hold: { reason: 'the restart waits for your draft', except: [] } };
   const at = writtenAt + facts.config.handoff.deadline;
-  if (facts.state !== 'waiting' || now >= at) return handOver(facts, reason, now);
+  if (facts.state === 'exited' || now >= at) return handOver(facts, reason, now);
+  // The CLI knows nothing of a command that the agent started with `nohup` or `&`.
+  const { jobs } = facts;
+  const isKnown = jobs && jobs.at >= facts.since && now < jobs.at + COUNT_JOBS_EVERY;
+  if (facts.state !== 'waiting' && !isKnown)
+    return { hold: jobs?.count ? BACKGROUND_WORK : UNDER_WAY, actions: [{ do: 'sampleJobs' }] };
+  if (facts.state !== 'waiting' && !jobs?.count) return handOver(facts, reason, now);
   return {
-    hold: { reason: 'the restart waits for background work', except: [] },
+    deadline: jobs && facts.state !== 'waiting' ? jobs.at + COUNT_JOBS_EVERY : undefined,
+    hold: BACKGROUND_WORK,
     upcoming: { what: 'restart', from: writtenAt, at },
   };
 }

@@ -83,7 +83,7 @@ function closeEarly(facts: RuleFacts, state: KickState): Decision<KickState> | u
   const snapshot = snapshotSince(facts, replaced ? facts.contextStartedAt : facts.since);
   if (!snapshot) return SAMPLE_WORK;
   // The tool calls of a context that has ended are no longer known, but it made one to hand over.
-  const changed = snapshot.fingerprint !== state.seen.fingerprint;
+  const changed = snapshot.progress !== state.seen.progress;
   const effort = replaced ? (changed ? 'progress' : 'tools') : effortBetween(state.seen, snapshot);
   return judge(facts, state, effort, snapshot);
 }

@@ -2,7 +2,7 @@ import type { Action, Facts } from './rule.ts';
 
 /** How things stood at one moment. Breakers compare two of these. */
 export interface Snapshot {
-  fingerprint: string;
+  progress: number;
   /** Null where tool calls cannot be seen. */
   lastToolCallAt: number | null;
 }
@@ -14,18 +14,12 @@ export const SAMPLE_WORK: { actions: Action[] } = { actions: [{ do: 'sampleWork'
 
 /** Undefined until the work tree has been looked at, at `time` or later. */
 export function snapshotSince({ work, lastToolCallAt }: Facts, time: number): Snapshot | undefined {
-  return work && work.at >= time
-    ? { fingerprint: work.fingerprint, lastToolCallAt: lastToolCallAt ?? null }
-    : undefined;
+  return work && work.at >= time ? { progress: work.progress, lastToolCallAt: lastToolCallAt ?? null } : undefined;
 }
 
 export function effortBetween(before: Snapshot, after: Snapshot): Effort {
-  const earlierCall = before.lastToolCallAt ?? 0;
-  const usedTools = (after.lastToolCallAt ?? 0) > earlierCall;
-  // Agents can share a work tree, and a change is not the progress of one that is known only to have talked.
-  const onlyTalked = after.lastToolCallAt === earlierCall;
-  if (after.fingerprint !== before.fingerprint && !onlyTalked) return 'progress';
-  return usedTools ? 'tools' : 'talk';
+  if (after.progress !== before.progress) return 'progress';
+  return (after.lastToolCallAt ?? 0) > (before.lastToolCallAt ?? 0) ? 'tools' : 'talk';
 }
 
 /** The length of a run of failures, which progress ends. */

@@ -1,25 +1,27 @@
-import { effortBetween, SAMPLE_WORK, type Snapshot, snapshotSince } from './progress.ts';
-import { type Decision, type Rule, type RuleFacts, turnIsOver } from './rule.ts';
+import { MINUTE, SECOND } from '../../common/duration.ts';
+import { SAMPLE_WORK } from './progress.ts';
+import type { Decision, Rule, RuleFacts } from './rule.ts';
 
-interface RecheckState {
-  /** When the agent was last found done, and how things stood then. */
-  doneAt: number | null;
-  seen: Snapshot | null;
-}
+/** A done agent's tree is looked at often at first, while what it left running may still write, and then seldom. */
+const LOOK_AGAIN = { soonest: 2 * SECOND, latest: 10 * MINUTE };
 
-/** A done agent can be woken by a nudge. If it then changes the work tree, its check has to pass again. */
-export const recheck: Rule<RecheckState> = {
-  initial: { doneAt: null, seen: null },
+/** Done holds only for the tree that was checked. Whoever changes it, the check has to pass again. */
+export const recheck: Rule<object> = {
+  initial: {},
   forgetsOn: [],
-  decide(facts: RuleFacts, { doneAt, seen }: RecheckState, now: number): Decision<RecheckState> {
-    if (facts.mark?.kind !== 'done' || facts.checking) return { state: recheck.initial };
-    if (doneAt === null) return { state: { doneAt: now, seen: null } };
-    if (!facts.config.done.check || facts.state === 'exited' || (seen && !turnIsOver(facts.state))) return {};
-    const snapshot = snapshotSince(facts, seen ? Math.max(doneAt, facts.since) : doneAt);
-    if (!snapshot) return SAMPLE_WORK;
-    if (!seen) return { state: { doneAt, seen: snapshot } };
-    return effortBetween(seen, snapshot) === 'progress'
-      ? { actions: [{ do: 'check', claim: 'it changed the work tree after it was done' }] }
-      : {};
+  decide(facts: RuleFacts, _state: object, now: number): Decision<object> {
+    const { mark, work, checkDue, confirmAfter = 0, config } = facts;
+    if (facts.checking) return {};
+    const mayCheck = facts.state !== 'working' && facts.state !== 'starting';
+    if (checkDue !== undefined) return mayCheck ? { actions: [{ do: 'check', claim: checkDue }] } : {};
+    if (mark?.kind !== 'done' || (!config.done.check && config.done.protect.length === 0)) return {};
+    if (mark.outdated) {
+      // A neighbour's half-made change says nothing about this agent's work.
+      if (facts.neighbourIsWorking) return { deadline: now + LOOK_AGAIN.soonest };
+      return mayCheck ? { actions: [{ do: 'check', claim: 'the work tree changed after it was done' }] } : {};
+    }
+    if (!work || work.at < Math.max(facts.since, confirmAfter)) return SAMPLE_WORK;
+    const deadline = work.at + Math.min(Math.max((work.at - mark.at) / 2, LOOK_AGAIN.soonest), LOOK_AGAIN.latest);
+    return now < deadline ? { deadline } : SAMPLE_WORK;
   },
 };

@@ -12,14 +12,14 @@ export const refresh: Rule<RefreshState> = {
   forgetsOn: ['context'],
   decide(facts: RuleFacts, state: RefreshState, now: number): Decision<RefreshState> {
     const { refresh: schedule, skills } = facts.config;
-    if (schedule === false || facts.state === 'exited' || facts.paused) return {};
+    if (facts.state === 'exited' || facts.paused) return {};
     if (facts.compactions > state.compactions) {
       return {
         state: { period: null, compactions: facts.compactions },
         actions: [{ do: 'refresh', afterCompaction: true }],
       };
     }
-    if (skills.length === 0) return {};
+    if (schedule === false || skills.length === 0) return {};
     if (!stillHolds(state.period, schedule, facts, now))
       return { state: { ...state, period: nextPeriod(schedule, facts, now) } };
     const upcoming = countdown('refresh', state.period, facts);

@@ -21,13 +21,16 @@ export const revive: Rule<ReviveState> = {
   decide(facts: RuleFacts, state: ReviveState, now: number): Decision<ReviveState> {
     const { exit } = facts;
     if (!exit || facts.retired || facts.checking || facts.hold) return {};
-    if (exit.byPerson || facts.mark) return { actions: [{ do: 'retire' }] };
-    if (exit.code === 0 && !exit.checkFailed)
-      return { actions: [facts.automode ? { do: 'check', claim: 'it exited with code 0' } : { do: 'retire' }] };
+    const finished = exit.finished && !exit.checkFailed;
+    // One that waits for the person's answer needs a process to hear it.
+    const awaitsAnswer = facts.mark?.kind === 'blocked' && !finished;
+    if (exit.byPerson || (facts.mark && !awaitsAnswer)) return { actions: [{ do: 'retire' }] };
+    if (exit.code === 0 && !facts.automode && !exit.checkFailed) return { actions: [{ do: 'retire' }] };
+    if (finished) return { actions: [{ do: 'check', claim: 'it exited with code 0' }] };
     if (!facts.revivable) return { actions: [{ do: 'retire' }] };
     if (facts.paused) return {};
 
-    const reason = exit.checkFailed ? 'it exited, but the done check failed' : `it exited with code ${exit.code}`;
+    const reason = exit.checkFailed ? 'it exited, but the done check failed' : `it ${exit.reason}`;
     const recent = state.revivedAt.filter((at) => at > facts.since - STORM_WINDOW);
     if (recent.length >= MAX_REVIVALS_IN_WINDOW) {
       return {

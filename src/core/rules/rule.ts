@@ -1,33 +1,51 @@
 import type { AgentConfig } from '../../config/schema.ts';
 import type { EventDetails, EventType, MessageKind } from '../../protocol/events.ts';
 import type { AgentState, Upcoming } from '../../protocol/status.ts';
+import type { Repetition } from '../work/repetition.ts';
 
 // Rules run on awake time: milliseconds that stand still while the machine sleeps, and ignore changes to its clock.
 
-export interface Mark {
-  kind: 'stalled' | 'done';
-  reason: string;
-}
+export type Mark =
+  | { readonly kind: 'stalled'; readonly reason: string }
+  /** `reason` is its question to the person. */
+  | { readonly kind: 'blocked'; readonly reason: string; readonly at: number }
+  | {
+      readonly kind: 'done';
+      readonly reason: string;
+      readonly at: number;
+      /** The tree that passed its check. */
+      readonly tree?: string;
+      /** The tree has changed since, so the check must pass again. */
+      readonly outdated?: 'by the agent' | 'by others';
+    };
 
 /** What the agent has used since the person last stepped in. */
 export interface Spent {
-  since: number;
-  wakeups: number;
-  asks: number;
-  cost: number;
+  /** The time up to `countingSince`, which is null while the clock stands still. */
+  readonly time: number;
+  readonly countingSince: number | null;
+  readonly wakeups: number;
+  readonly asks: number;
+  readonly cost: number;
+  readonly tokens: number;
 }
 
 export interface Exit {
-  code: number;
+  readonly code: number;
+  readonly reason: string;
   /** The person was typing just before it. */
-  byPerson: boolean;
-  checkFailed: boolean;
+  readonly byPerson: boolean;
+  /** It ended well and by itself, which in automode is a claim of being done. */
+  readonly finished: boolean;
+  readonly checkFailed: boolean;
 }
 
 /** All that a rule may know about one agent. */
 export interface Facts {
   config: AgentConfig;
   automode: boolean;
+  /** A `kickmux run`, which no person attends. */
+  headless: boolean;
   paused: boolean;
   mark: Mark | null;
   spent: Spent;
@@ -55,9 +73,17 @@ export interface Facts {
   lastToolCallAt: number | undefined;
   /** Why the next kick need not wait for `kick.idle`. */
   hurry: 'refresh' | 'check' | undefined;
-  /** The latest look at the work tree and HEAD. */
-  work: { fingerprint: string; at: number } | undefined;
+  repetition: Repetition | undefined;
+  /** The latest look at the work tree. `progress` grows whenever one shows new work of the agent's own. */
+  work: { progress: number; at: number } | undefined;
+  /** The latest count of the commands that it left running outside its CLI. */
+  jobs: { count: number; at: number } | undefined;
   checking: boolean;
+  /** A claim of being done whose check must run again. */
+  checkDue: string | undefined;
+  /** A run is about to end, and needs a look at the work tree from this time or later. */
+  confirmAfter: number | undefined;
+  neighbourIsWorking: boolean;
 
   contextStartedAt: number;
   contextUsed: number | undefined;
@@ -67,7 +93,7 @@ export interface Facts {
   handoffBeingWritten: boolean;
   restartAsked: boolean;
 
-  tabs: { name: string; state: 'idle' | 'busy'; since: number }[];
+  tabs: { name: string; state: 'idle' | 'busy' | 'failing'; since: number }[];
   openQuestions: number;
   /** This agent's place in the improve cycle, from 0 to 1. */
   improvePhase: number;
@@ -86,6 +112,8 @@ export type Action =
   | { do: 'askForHandoff'; reason: string; written: boolean }
   | { do: 'withdraw'; kind: MessageKind; reason: string }
   | { do: 'sampleWork' }
+  | { do: 'sampleJobs' }
+  | { do: 'interrupt' }
   | { do: 'stall'; reason: string }
   /** Ends the context. With `stop`, which says why, no successor starts. */
   | { do: 'handOver'; reason: string; stop: string | undefined }
@@ -114,6 +142,14 @@ export interface Decision<State> {
   upcoming?: Upcoming;
   hold?: Hold;
   needsPerson?: string;
+}
+
+/** What the rules expect, once none has anything to do. */
+export interface Outlook {
+  deadline: number;
+  upcoming: Upcoming[];
+  hold: Hold | undefined;
+  needsPerson: string | undefined;
 }
 
 /** A new context began, or the person stepped in. */

@@ -1,21 +1,29 @@
 import { mkdirSync, statSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
+import type { Activity } from '../../clis/activity.ts';
 import { AgentSession } from '../../clis/session.ts';
 import { outsidePane } from '../../common/environment.ts';
 import { UserError } from '../../common/errors.ts';
 import { findProgram } from '../../common/find-program.ts';
-import { randomId } from '../../common/ids.ts';
+import { reasonToHold } from '../../core/agent/step.ts';
 import { endProcesses, MARKER_VARIABLE, type ProcessTree } from '../../platform/process-tree.ts';
 import { Courier } from '../delivery/courier.ts';
-import type { Agent } from './agent.ts';
+import { readInherited } from './assembled-handoff.ts';
+import { forgetShownLessons, offerLessons } from './lessons.ts';
+import type { AgentRunner } from './runner.ts';
+import { worldOf } from './world.ts';
+
+/** Enter, plain or under the kitty keyboard protocol. */
+const ENTER = /\r|\x1b\[13(;\d+)?u/;
+const ESCAPE = '\x1b';
 
 /** The environment of the agent's done check, and the base of its CLI's. */
-export function agentEnvironment({ services, saved }: Agent): Record<string, string> {
-  const env = { ...outsidePane(process.env), ...saved.config.env };
+export function agentEnvironment({ services, state, environment }: AgentRunner): Record<string, string> {
+  const env = { ...outsidePane(environment), ...state.config.env };
   return {
     ...env,
     PATH: [services.binDir, env.PATH].filter(Boolean).join(delimiter),
-    KICKMUX_AGENT: saved.name,
+    KICKMUX_AGENT: state.name,
     KICKMUX_DIR: services.root,
     ...(services.run && { KICKMUX_RUN: services.run }),
   };
@@ -26,15 +34,15 @@ export class Launch {
   readonly session: AgentSession;
   readonly courier: Courier;
   readonly tree: ProcessTree;
-  private ending: Promise<void> | undefined;
+  readonly #runner: AgentRunner;
+  #ending: Promise<void> | undefined;
 
-  /** `prepare` runs before anything can be delivered. */
-  constructor(agent: Agent, prepare: (session: AgentSession) => void) {
-    const { services, saved } = agent;
-    const { name, config, profile, cwd } = saved;
-    const launchId = randomId(16);
+  constructor(runner: AgentRunner) {
+    this.#runner = runner;
+    const { services, state } = runner;
+    const { name, config, profile, cwd, launchId = '' } = state;
     const env: Record<string, string> = {
-      ...agentEnvironment(agent),
+      ...agentEnvironment(runner),
       [MARKER_VARIABLE]: launchId,
       KICKMUX_REQUESTS: services.requestFolder,
     };
@@ -46,9 +54,6 @@ export class Launch {
     mkdirSync(launchDir, { recursive: true, mode: 0o700 });
     services.journal.redactor.learn(config.env);
 
-    // Saved first, so that a server that dies in between can still find the processes.
-    saved.launchId = launchId;
-    agent.save();
     this.session = new AgentSession({
       profile,
       command: config.command,
@@ -61,28 +66,74 @@ export class Launch {
       launchDir,
       binDir: services.binDir,
       root: services.root,
-      handoffFile: agent.handoffFile.path,
+      handoffFile: runner.handoffFile.path,
       hooks: services.hooks,
-      resume: saved.context.conversation,
-      fresh: saved.wasEverReady && !saved.context.conversation,
+      resume: state.context.conversation && { ...state.context.conversation },
+      fresh: state.wasEverReady && !state.context.conversation,
     });
     this.tree = { marker: launchId, leader: this.session.terminal.pid };
-    prepare(this.session);
+    const { resumed, terminal } = this.session;
+    // Before the courier exists, so that nothing overtakes what a new or a resumed context must hear first.
+    runner.dispatch({
+      type: 'launched',
+      resumed,
+      pid: terminal.pid,
+      inherited: resumed ? undefined : readInherited(state),
+    });
     this.courier = new Courier({
       session: this.session,
-      outbox: agent.outbox,
+      outbox: runner.outbox,
       root: services.root,
-      gate: (message) => agent.whyHeld(message),
+      gate: (message) => reasonToHold(runner.state, message, worldOf(runner)),
     });
+  }
+
+  /** Turns what the CLI and the person do into events. */
+  begin(): void {
+    const runner = this.#runner;
+    const { session } = this;
+    session.on('observation', (observation) => {
+      if (observation.state === 'exited') return;
+      runner.handoffFile.look();
+      runner.dispatch({ type: 'observed', observation });
+    });
+    session.on('activity', (activity) => this.#onActivity(activity));
+    session.on('exit', (code) => {
+      runner.handoffFile.look();
+      runner.dispatch({ type: 'exited', code });
+    });
+    runner.services.panes.attach(runner.state.name, session.terminal, (data, typed) => {
+      if (this.#ending) return;
+      this.courier.personInput(data, typed);
+      if (typed) runner.dispatch({ type: 'personTyped', enter: ENTER.test(data.toString()) });
+    });
+    runner.dispatch({ type: 'observed', observation: session.observation });
+  }
+
+  /** In a dialog that opened just now, Esc declines, so it can approve nothing. */
+  interrupt(): void {
+    if (!this.#ending && this.session.look().state === 'working') this.session.terminal.write(ESCAPE);
   }
 
   /** Stops listening and delivering at once, then ends the processes. The last screen stays until `session.dispose`. */
   end(): Promise<void> {
-    if (!this.ending) {
+    if (!this.#ending) {
+      this.#ending = endProcesses(this.tree);
       this.courier.dispose();
       this.session.removeAllListeners();
-      this.ending = endProcesses(this.tree);
     }
-    return this.ending;
+    return this.#ending;
+  }
+
+  #onActivity(activity: Activity): void {
+    const runner = this.#runner;
+    if (activity.type === 'compacted') forgetShownLessons(runner);
+    // The feed goes on changing its own object.
+    const told =
+      activity.type === 'conversation' ? { ...activity, conversation: { ...activity.conversation } } : activity;
+    runner.dispatch({ type: 'acted', activity: told, timely: this.session.feed?.hooked ?? false });
+    if (!('text' in activity) || (activity.type === 'prompt' && activity.own)) return;
+    runner.recentSteps.add(activity);
+    offerLessons(runner, activity);
   }
 }

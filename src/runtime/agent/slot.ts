@@ -1,27 +1,48 @@
+import { hash } from 'node:crypto';
 import { existsSync, mkdirSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { UserError } from '../../common/errors.ts';
 import { isAlive } from '../../common/is-alive.ts';
 import type { Services } from '../services.ts';
 
 // Overlapping runs may have agents of one name. The first gets `nudges/<name>/` and `handoff/<name>.md`, and the others
 // a name with their run's id. The claim is a symbolic link, which appears with its content in one step.
 
-export function claimSlot({ paths, run }: Services, name: string): string {
-  const folder = join(paths.projectState, 'slots');
-  const claim = join(folder, name);
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
-  try {
-    if (isAbandoned(claim, paths.socket)) rmSync(claim, { force: true });
-    symlinkSync(`${process.pid} ${paths.socket}`, claim);
-    return name;
-  } catch {
-    return holder(claim) ? `${name}.${run ?? 'server'}` : name;
+export function claimSlot(services: Services, name: string): string {
+  return claim(services, name) ? name : `${name}.${services.run ?? 'server'}`;
+}
+
+/** One agent must never restart on another's handoff, so a file that the config names has one owner at a time. */
+export function claimHandoffFile(services: Services, file: string): void {
+  if (!claim(services, handoffClaim(file)))
+    throw new UserError(
+      `${file} is the handoff.file of an agent in another kickmux that is running; give each its own`,
+    );
+}
+
+export function releaseClaims({ paths }: Services, name: string, handoffFile: string): void {
+  for (const claimed of [name, handoffClaim(handoffFile)]) {
+    const link = join(paths.projectState, 'slots', claimed);
+    if (holder(link)?.socket === paths.socket) rmSync(link, { force: true });
   }
 }
 
-export function releaseSlot({ paths }: Services, name: string): void {
-  const claim = join(paths.projectState, 'slots', name);
-  if (holder(claim)?.socket === paths.socket) rmSync(claim, { force: true });
+function handoffClaim(file: string): string {
+  return `handoff.${hash('sha256', file).slice(0, 16)}`;
+}
+
+/** False only if another holds it. */
+function claim({ paths }: Services, name: string): boolean {
+  const folder = join(paths.projectState, 'slots');
+  const link = join(folder, name);
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  try {
+    if (isAbandoned(link, paths.socket)) rmSync(link, { force: true });
+    symlinkSync(`${process.pid} ${paths.socket}`, link);
+    return true;
+  } catch {
+    return !holder(link);
+  }
 }
 
 function isAbandoned(claim: string, ownSocket: string): boolean {

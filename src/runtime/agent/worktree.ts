@@ -4,9 +4,9 @@ import { errorMessage, UserError } from '../../common/errors.ts';
 import { EXCHANGE, exchangeFolder, WORKTREES } from '../../common/exchange.ts';
 import { expandHome } from '../../config/command-line.ts';
 import type { AgentConfig } from '../../config/schema.ts';
+import type { Workplace, Worktree } from '../../core/agent/state.ts';
 import { git, gitNow, tryGit } from '../../workspace/git.ts';
-import type { Agent } from './agent.ts';
-import type { SavedAgent, Worktree } from './saved.ts';
+import type { AgentRunner } from './runner.ts';
 
 /** Git fails when it lists worktrees while another is half made, so changes to them take turns. */
 let turn: Promise<unknown> = Promise.resolve();
@@ -18,7 +18,7 @@ function inTurn(change: () => Promise<void>): Promise<void> {
 }
 
 /** Where an agent works: its `cwd`, or the same place in a worktree of its own. */
-export function workplace(root: string, slot: string, config: AgentConfig): Pick<SavedAgent, 'cwd' | 'worktree'> {
+export function workplace(root: string, slot: string, config: AgentConfig): Workplace {
   const origin = resolve(root, expandHome(config.cwd));
   if (!config.worktree) return { cwd: origin, worktree: undefined };
   const folder = join(root, EXCHANGE, WORKTREES, slot);
@@ -29,7 +29,7 @@ export function workplace(root: string, slot: string, config: AgentConfig): Pick
 }
 
 /** Makes the agent's worktree, unless an earlier run has left it. A branch that was left is taken up where it stands. */
-export function openWorktree({ saved: { worktree }, services, record }: Agent): Promise<void> {
+export function openWorktree({ state: { worktree }, services, record }: AgentRunner): Promise<void> {
   if (!worktree || existsSync(join(worktree.folder, '.git'))) return Promise.resolve();
   const { origin, folder, branch } = worktree;
   return inTurn(async () => {
@@ -45,7 +45,7 @@ export function openWorktree({ saved: { worktree }, services, record }: Agent): 
 }
 
 /** Removes the agent's worktree and branch, but only if they hold nothing that the original lacks. */
-export function closeWorktree({ saved: { worktree }, record }: Agent): Promise<void> {
+export function closeWorktree({ state: { worktree }, record }: AgentRunner): Promise<void> {
   if (!worktree || !existsSync(join(worktree.folder, '.git'))) return Promise.resolve();
   const { origin, folder, branch } = worktree;
   return inTurn(async () => {

@@ -1,5 +1,5 @@
 import type { TasksConfig } from '../../config/tasks.ts';
-import type { AgentSpec } from '../agent/saved.ts';
+import type { AgentSpec } from '../../core/agent/state.ts';
 
 export type Role = 'worker' | 'reviewer';
 

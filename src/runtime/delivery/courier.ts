@@ -3,24 +3,23 @@ import type { Look } from '../../clis/detect/observer.ts';
 import type { AgentSession } from '../../clis/session.ts';
 import { SECOND } from '../../common/duration.ts';
 import { errorMessage } from '../../common/errors.ts';
-import type { MessageKind } from '../../protocol/events.ts';
+import { KINDS } from '../../core/messages/kinds.ts';
+import type { Message, Route } from '../../core/messages/message.ts';
 import { MAX_MESSAGE_BYTES } from '../../protocol/requests.ts';
 import { Keyboard } from './keyboard.ts';
-import type { Message, Outbox, Route } from './outbox.ts';
+import type { Outbox } from './outbox.ts';
 import { type Capacity, type Parcel, pack } from './parcel.ts';
 import { Receipts } from './receipts.ts';
 import { Typist } from './typist.ts';
 import { cutIntoPastes, defuse } from './wording.ts';
 
-/** These speak to an agent whose turn has ended. */
-const BETWEEN_TURNS: readonly MessageKind[] = ['prompt', 'kick', 'resume'];
 const HOOK_HEADING = 'The user has sent this through kickmux while you work:\n\n';
 /** A terminal in line mode drops what passes 1,024 bytes on macOS. */
 const LINE_BYTES = 1000;
 const RETRY_AFTER = 5 * SECOND;
 
 function canRide({ kind, wakes, opening, asCommand, typedOnly }: Message): boolean {
-  return !asCommand && !typedOnly && !(wakes && (opening || BETWEEN_TURNS.includes(kind)));
+  return !asCommand && !typedOnly && !(wakes && (opening || KINDS[kind].betweenTurns));
 }
 
 export interface CourierOptions {

@@ -4,8 +4,8 @@ import type { ReplyLimits } from '../../clis/adapter.ts';
 import { DAY } from '../../common/duration.ts';
 import { exchangeFolder } from '../../common/exchange.ts';
 import { firstLine } from '../../common/text.ts';
+import type { Message } from '../../core/messages/message.ts';
 import { placeRecord, removeRecord } from '../../store/records.ts';
-import type { Message } from './outbox.ts';
 import { withMarker } from './wording.ts';
 
 const KEEP_FILES = 7 * DAY;

@@ -2,7 +2,8 @@ import { isAtRest } from '../../clis/activity.ts';
 import type { Evidence } from '../../clis/conversation-feed.ts';
 import type { AgentSession } from '../../clis/session.ts';
 import { SECOND } from '../../common/duration.ts';
-import type { Message, Outbox } from './outbox.ts';
+import type { Message } from '../../core/messages/message.ts';
+import type { Outbox } from './outbox.ts';
 import { marker } from './wording.ts';
 
 /** How long an agent may rest with no receipt before a message is judged without one. */
@@ -22,8 +23,9 @@ interface Awaited {
  * holds, and a prompt that one of the user's own hooks rejects never gets there.
  */
 export class Receipts {
-  readonly #awaited = new Map<Message, Awaited>();
-  readonly #hookedAt = new WeakMap<Message, number>();
+  /** Both by the message's id. */
+  readonly #awaited = new Map<string, Awaited>();
+  readonly #hookedAt = new Map<string, number>();
   #timer: NodeJS.Timeout | undefined;
   private readonly session: AgentSession;
   private readonly outbox: Outbox;
@@ -39,12 +41,12 @@ export class Receipts {
   }
 
   get awaitsTyped(): boolean {
-    return [...this.#awaited.keys()].some((message) => message.flight?.route === 'typed');
+    return this.outbox.messages.some(({ id, flight }) => flight?.route === 'typed' && this.#awaited.has(id));
   }
 
   /** The prompt hook has shown the message, whoever pressed Enter. */
   wasPrompted(message: Message): boolean {
-    return this.#hookedAt.has(message);
+    return this.#hookedAt.has(message.id);
   }
 
   expect(messages: Message[]): void {
@@ -53,16 +55,15 @@ export class Receipts {
       return;
     }
     const now = Date.now();
-    for (const message of messages)
-      if (this.outbox.messages.includes(message)) this.#awaited.set(message, { activeAt: now });
+    for (const message of messages) if (this.outbox.has(message)) this.#awaited.set(message.id, { activeAt: now });
     this.#pollIn(POLL.first);
   }
 
   /** For messages whose launch has ended: they are sent again only if the transcript lacks them. */
   settleByTranscript(messages: Message[]): void {
     const { feed, resumed } = this.session;
-    for (const flight of new Set(messages.map((message) => message.flight))) {
-      const group = messages.filter((message) => message.flight === flight);
+    for (const group of Map.groupBy(messages, ({ flight }) => JSON.stringify(flight)).values()) {
+      const flight = group[0]?.flight;
       // With no conversation on record, the text can only have gone to one that is now left behind.
       if (!feed || group[0]?.asCommand || (resumed && !flight?.conversation)) {
         this.outbox.settle(group, 'unconfirmed', {
@@ -87,11 +88,14 @@ export class Receipts {
   readonly #onHeard = (text: string, evidence: Evidence): void => {
     const named = this.outbox.messages.filter((message) => text.includes(marker(message)));
     if (evidence === 'transcript') this.#settle(named, 'delivered', { evidence });
-    else for (const message of named) this.#hookedAt.set(message, Date.now());
+    else for (const message of named) this.#hookedAt.set(message.id, Date.now());
   };
 
   #settle(...[messages, ...verdict]: Parameters<Outbox['settle']>): void {
-    for (const message of messages) this.#awaited.delete(message);
+    for (const { id } of messages) {
+      this.#awaited.delete(id);
+      this.#hookedAt.delete(id);
+    }
     this.outbox.settle(messages, ...verdict);
   }
 
@@ -100,7 +104,11 @@ export class Receipts {
     if (this.#awaited.size === 0) return;
     this.#timer = setTimeout(() => {
       this.session.feed?.catchUp();
-      for (const [message, awaited] of this.#awaited) this.#judge(message, awaited);
+      for (const [id, awaited] of this.#awaited) {
+        const message = this.outbox.messages.find((each) => each.id === id);
+        if (message) this.#judge(message, awaited);
+        else this.#awaited.delete(id);
+      }
       this.#pollIn(Math.min(delay * 1.5, POLL.slowest));
     }, delay);
   }
@@ -112,7 +120,7 @@ export class Receipts {
     if (route === 'typed') feed?.seek(marker(message));
     if (!isAtRest(observation.state)) awaited.activeAt = now;
     awaited.turnSeen ||= observation.state === 'working' && observation.signal !== 'hook';
-    const hookedAt = this.#hookedAt.get(message);
+    const hookedAt = this.#hookedAt.get(message.id);
 
     if (route === 'typed' && !feed?.legible && hookedAt && now > hookedAt + TRANSCRIPT_LAG) {
       this.#settle([message], 'delivered', { evidence: 'prompt hook' });
@@ -121,9 +129,8 @@ export class Receipts {
     } else if (now < awaited.activeAt + PATIENCE[route]) {
       // It may be queued inside the CLI.
     } else if (route === 'hook' && feed?.legible) {
-      this.#awaited.delete(message);
-      message.typedOnly = true;
-      this.outbox.putBack([message], 'the hook reply did not reach the model; it will be typed');
+      this.#awaited.delete(message.id);
+      this.outbox.putBack([message], 'the hook reply did not reach the model; it will be typed', { typedOnly: true });
     } else this.#settle([message], 'unconfirmed', { reason: 'it was sent, but no receipt came' });
   }
 }

@@ -1,5 +1,5 @@
 import type { Profile } from '../../clis/profile.ts';
-import type { Message } from './outbox.ts';
+import type { Message } from '../../core/messages/message.ts';
 
 /** A first character that some CLI reads as a command or a mode. */
 const ACTIVE_START = /^[!/#$&?]/;

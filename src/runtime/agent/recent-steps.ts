@@ -6,7 +6,7 @@ const MAX_CHARACTERS = 1024 * 1024;
 type Entry = Extract<Activity, { text: string }>;
 
 /** The latest things that happened in one context, within a fixed size. */
-export class Recollection {
+export class RecentSteps {
   private readonly entries: Entry[] = [];
   private characters = 0;
   isComplete: boolean;
@@ -29,11 +29,12 @@ export class Recollection {
   }
 
   /** The last steps, each cut short, for a handoff that kickmux has to write itself. */
-  lastSteps(count: number, characters: number): string[] {
+  lastSteps(count: number, characters: number, redact: (text: string) => string): string[] {
     return this.entries
       .slice(-count)
       .map(
-        (entry) => `[${'tool' in entry ? `${entry.type} ${entry.tool}` : entry.type}] ${entry.text.slice(-characters)}`,
+        (entry) =>
+          `[${'tool' in entry ? `${entry.type} ${entry.tool}` : entry.type}] ${redact(entry.text).slice(-characters)}`,
       );
   }
 
