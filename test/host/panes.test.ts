@@ -4,6 +4,7 @@ import { takeSeat } from '../agents/rig/seat.ts';
 import { standInProject } from '../support/agents.ts';
 import { CLI } from '../support/scratch.ts';
 import { openTerminal } from '../support/terminal.ts';
+import { paneWithoutPty } from '../support/viewing.ts';
 
 const program = (source: string) => ({ command: [process.execPath, '-e', source], profile: 'generic' });
 
@@ -20,6 +21,18 @@ test('output that comes a byte at a time loses no character', () => {
   const emulator = new Emulator({ cols: 80, rows: 24 }, 0);
   for (const byte of Buffer.from('a — 漢 … 😀')) emulator.write(Uint8Array.of(byte));
   expect(emulator.text(false)).toBe('a — 漢 … 😀');
+});
+
+test('a view that is smaller than its terminal follows the cursor, and shows the footer', async () => {
+  const pane = paneWithoutPty({ cols: 60, rows: 16 });
+  const small = await pane.view({ cols: 20, rows: 3 });
+  await pane.view({ cols: 60, rows: 16 });
+  const shown = () => small.cells().map((row) => row.trimEnd());
+  pane.emulator.write('\x1b[11Hfooter\x1b[10H> ');
+  await expect.poll(shown).toEqual(['', '>', 'footer']);
+  pane.emulator.write('a line that goes past the edge');
+  await expect.poll(shown).toEqual(['', 'ast the edge', '']);
+  expect([small.cursor(), small.borders()]).toEqual([{ x: 12, y: 1 }, '#'.repeat(12)]);
 });
 
 test('a pane whose every byte is costly holds up no other, and loses no output', async () => {

@@ -171,7 +171,7 @@ describe('a pane', () => {
     await large.roundTrip();
     expect(pane.emulator.size).toEqual({ cols: 60, rows: 12 });
     pane.emulator.write(`\x1b[12H${'漢'.repeat(25)}`);
-    await expect.poll(() => little.cells()[3]).toBe('漢'.repeat(10));
+    await expect.poll(() => little.cells()[3]).toBe('漢'.repeat(5).padEnd(15));
     expect(little.borders()).toMatch(/^#+$/);
   });
 });

@@ -9,6 +9,7 @@ import {
 } from '../../protocol/view.ts';
 import type { Emulator } from '../xterm/emulator.ts';
 import { encodeRow } from '../xterm/encode-row.ts';
+import { rowText } from '../xterm/row-text.ts';
 import { encodeInput, encodeMouse } from './pane-input.ts';
 import { ScrollbackCursor } from './scrollback-cursor.ts';
 
@@ -33,7 +34,7 @@ const stateKey = ({ modes, scroll }: PaneState): string =>
 export class Viewport {
   bell = false;
   private readonly sentRows: string[] = [];
-  private sent = { version: -1, crop: 0, cursor: -1, state: '' };
+  private sent = { version: -1, crop: 0, pan: 0, cursor: -1, state: '' };
   private browser: ScrollbackCursor | undefined;
   private pressed: MouseReport | undefined;
   private dragging = false;
@@ -58,34 +59,35 @@ export class Viewport {
     if (this.browser && this.browser.buffer !== core.buffer) this.stopBrowsing();
     const { browser, crop } = this;
     const top = browser ? browser.top : core.buffer.ybase + crop;
-    const sentVersion = browser || crop !== this.sent.crop ? -1 : this.sent.version;
+    const at = browser?.cursor ?? {
+      line: core.buffer.ybase + core.buffer.y,
+      x: Math.min(core.buffer.x, size.cols - 1),
+    };
+    const shown = browser ? browser.showsCursor : !core.coreService.isCursorHidden;
+    const pan = shown ? this.panFor(at.x) : browser ? this.sent.pan : 0;
+    const sentVersion = browser || crop !== this.sent.crop || pan !== this.sent.pan ? -1 : this.sent.version;
 
     const rows: Frame['rows'] = [];
     for (let row = 0; row < this.view.rows; row++) {
       if ((rowVersions[row + crop] ?? version) <= sentVersion) continue;
       const line = top + row < core.buffer.ybase + size.rows ? scrollback.line(top + row) : undefined;
-      const place = { left, cols: Math.min(cols, size.cols), selected: browser?.selectedColumns(top + row) };
+      const place = { left, pan, cols: Math.min(cols, size.cols), selected: browser?.selectedColumns(top + row) };
       let text = encodeRow(line, place, links);
       if (place.cols < cols) text += `\x1b[${left + place.cols + 1}G\x1b[${cols - place.cols}X`;
       if (text !== this.sentRows[row]) rows.push([row, text]);
       this.sentRows[row] = text;
     }
 
-    const at = browser?.cursor ?? {
-      line: core.buffer.ybase + core.buffer.y,
-      x: Math.min(core.buffer.x, size.cols - 1),
-    };
-    const shown = browser ? browser.showsCursor : !core.coreService.isCursorHidden;
     const cursor = {
-      x: Math.min(at.x, cols - 1),
+      x: Math.max(0, Math.min(at.x - pan, cols - 1)),
       y: Math.max(0, Math.min(at.line - top, this.view.rows - 1)),
-      visible: shown && at.x < cols,
+      visible: shown,
       shape: browser ? 0 : extraModes.cursorShape,
     };
     const frame: Frame = { pane: this.view, rows, cursor };
     const state = this.state();
     const before = this.sent;
-    this.sent = { version: browser ? -1 : version, crop, cursor: cursorKey(cursor), state: stateKey(state) };
+    this.sent = { version: browser ? -1 : version, crop, pan, cursor: cursorKey(cursor), state: stateKey(state) };
     if (this.sent.state !== before.state) frame.state = state;
     if (this.bell) frame.bell = true;
     this.bell = false;
@@ -107,7 +109,8 @@ export class Viewport {
   }
 
   /** A program that asked for the mouse gets it, unless Shift is down or the viewer is in the scrollback. */
-  mouse(report: MouseReport): void {
+  mouse(inView: MouseReport): void {
+    const report = { ...inView, x: inView.x + this.sent.pan };
     const { xterm, size } = this.emulator;
     if (xterm.modes.mouseTrackingMode !== 'none' && !this.browser && !(report.button & MOUSE.shift)) {
       const x = Math.max(0, Math.min(report.x, size.cols - 1));
@@ -132,9 +135,23 @@ export class Viewport {
     this.dragging = false;
   }
 
-  /** Rows hidden at the top when another viewer has made the pane taller than this one's; the cursor stays in view. */
+  /** Rows hidden at the top when the terminal is taller than this view. The cursor, and then the last text, stay in it. */
   private get crop(): number {
-    return Math.max(0, this.emulator.core.buffer.y + 1 - this.view.rows);
+    const { core, rowVersions } = this.emulator;
+    const { y, ybase, lines, _cols } = core.buffer;
+    if (rowVersions.length <= this.view.rows) return 0;
+    let last = rowVersions.length - 1;
+    while (last > y && !rowText(lines.get(ybase + last), _cols)) last--;
+    const crop = Math.max(0, last + 1 - this.view.rows);
+    return core.coreService.isCursorHidden ? crop : Math.min(crop, y);
+  }
+
+  /** Columns hidden on the left when the terminal is wider than this view. It moves by half a view, to show `x`. */
+  private panFor(x: number): number {
+    const { cols } = this.view;
+    if (x < cols) return 0;
+    const step = Math.ceil(cols / 2);
+    return Math.min(Math.ceil((x + 1 - cols) / step) * step, this.emulator.size.cols - cols);
   }
 
   private state(): PaneState {

@@ -7,6 +7,8 @@ import { BACKGROUND, CELL_WORDS, COLOUR, CONTENT, type CoreLine, FOREGROUND } fr
 export interface RowPlace {
   left: number;
   cols: number;
+  /** Cells that are left out before the first one shown. */
+  pan?: number;
   selected?: [from: number, to: number] | undefined;
 }
 
@@ -51,8 +53,10 @@ function styleCode(fg: number, bg: number, underline: number): string {
  * the viewer. After a character of disputed width the column is set again, so a terminal that counts it differently
  * shifts nothing else.
  */
-export function encodeRow(line: CoreLine | undefined, { left, cols, selected }: RowPlace, links: Links): string {
-  if (!line) return `\x1b[${cols}X`;
+export function encodeRow(line: CoreLine | undefined, place: RowPlace, links: Links): string {
+  if (!line) return `\x1b[${place.cols}X`;
+  const { left, pan = 0, selected } = place;
+  const cols = pan + place.cols;
   const cells = line._data;
   const [selectedFrom, selectedTo] = selected ?? [0, 0];
   let end = Math.min(cols, line.length);
@@ -63,7 +67,7 @@ export function encodeRow(line: CoreLine | undefined, { left, cols, selected }: 
 
   let text = '';
   let [lastFg, lastBg, lastUnderline, lastLink] = [0, 0, 0, 0];
-  let x = 0;
+  let x = pan;
   while (x < end) {
     const content = cells[x * CELL_WORDS] as number;
     const fg = (cells[x * CELL_WORDS + 1] as number) ^ (x >= selectedFrom && x < selectedTo ? FOREGROUND.inverse : 0);
@@ -93,7 +97,7 @@ export function encodeRow(line: CoreLine | undefined, { left, cols, selected }: 
     }
     x += width;
     if (cluster || hasDisputedWidth(code))
-      text += `\x1b[${width}X${cluster?.slice(0, MAX_CLUSTER) ?? String.fromCodePoint(code)}\x1b[${left + x + 1}G`;
+      text += `\x1b[${width}X${cluster?.slice(0, MAX_CLUSTER) ?? String.fromCodePoint(code)}\x1b[${left + x - pan + 1}G`;
     else text += code > 0xffff ? String.fromCodePoint(code) : String.fromCharCode(code);
   }
   if (lastLink) text += END_LINK;
