@@ -63,6 +63,8 @@ export interface Adapter {
   refuseCall?(event: HookEvent, reason: string): object;
   /** Default: `USUAL_REPLY`. */
   replyLimits?: ReplyLimits;
+  /** What differs in a tool's result from run to run, and would hide that a call is repeated. It must be global. */
+  resultNoise?: RegExp;
   /** A hook calls before any prompt, so `doctor --live` can wait for it. */
   hooksAtStart?: boolean;
   /** Copies of the CLI that the agent starts report to the same hooks. */

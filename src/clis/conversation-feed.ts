@@ -29,6 +29,7 @@ export class ConversationFeed extends EventEmitter<{
 
   readonly #startedAt = Date.now();
   readonly #readRow: (row: never) => TranscriptRow;
+  readonly #openCalls = new Map<string, string>();
   readonly #tokens = new TokenCount();
   readonly #subagents = new Map<string, Transcript>();
   #transcript: Transcript | undefined;
@@ -160,6 +161,7 @@ export class ConversationFeed extends EventEmitter<{
         activity.own = !this.personTyped;
         this.personTyped = false;
         this.#prompted = true;
+        this.#openCalls.clear();
         this.#lastReply = '';
         this.emit('heard', activity.text, 'prompt hook');
         break;
@@ -167,6 +169,15 @@ export class ConversationFeed extends EventEmitter<{
         // The last reply of a turn comes both from the hook and from the transcript, and so may a compaction.
         if (!activity.text || activity.text === this.#lastReply) return;
         this.#lastReply = activity.text;
+        break;
+      case 'tool-call':
+        if (activity.callId) this.#openCalls.set(activity.callId, activity.tool);
+        break;
+      case 'tool-result':
+        // In a transcript, a result may name only its call.
+        activity.tool ||= this.#openCalls.get(activity.callId ?? '') ?? '';
+        this.#openCalls.delete(activity.callId ?? '');
+        if (this.adapter.resultNoise) activity.text = activity.text.replace(this.adapter.resultNoise, '');
         break;
       case 'compacted':
         if (this.#justCompacted) return;

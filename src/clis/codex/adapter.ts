@@ -136,6 +136,7 @@ export const adapter: Adapter = {
   },
 
   hookReader,
+  resultNoise: /^(Chunk ID|Wall time): .*\n?/gm,
 
   findTranscript(id: string, place: Place): string | undefined {
     for (const day of dayFolders(place)) {

@@ -123,6 +123,7 @@ export const adapter: Adapter = {
   hookReader,
   // It would write `<` as `&lt;`.
   replyLimits: { size: 8000, unsafe: /[<>]/ },
+  resultNoise: /^Process Group PGID: .*\n?/gm,
   hooksAtStart: true,
   hooksAreInherited: true,
   usageIsExact: true,

@@ -26,6 +26,7 @@ export function factsOf(agent: Agent, world: World): RuleFacts {
     lastSignOfLife: Math.max(live.since, live.lastActivityAt, lastOutputAt),
     draftSince: live.draftSince && Math.max(live.draftSince, live.personTypedAt),
     resetAt: observation.resetAt && observation.resetAt - world.clockOffset,
+    cure: observation.cure,
     showsPrompt: observation.composer !== 'none',
     selfResumes: observation.selfResumes ?? false,
     exit: exitOf(agent),

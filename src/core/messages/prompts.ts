@@ -120,7 +120,7 @@ export function handoffRequest(step: Step, reason: string, written: boolean): st
   if (written)
     return `You are about to be restarted (${reason}), and your handoff is saved. End your turn now, with no further tool call.`;
   return sections(
-    `Write your handoff now (${reason}). Start nothing new. Save it with \`kickmux handoff - <<'EOF'\` or in ${step.world.handoffFile}, then end your turn; kickmux does the rest.`,
+    `Write your handoff now (${reason}). Start nothing new. Save it with \`kickmux handoff -\` and a quoted here-document, or in ${step.world.handoffFile}, then end your turn; kickmux does the rest.`,
     step.world.skill('handoff', 'fullText'),
   );
 }

@@ -1,9 +1,10 @@
-import { formatDuration, SECOND } from '../../common/duration.ts';
+import { formatDuration, MINUTE, SECOND } from '../../common/duration.ts';
 import { overBudget, timeRunsOutAt } from './budget.ts';
 import { type Decision, type Facts, note, type Rule, type RuleFacts, whyNotWake } from './rule.ts';
 
 /** Some dialogs close by themselves, as when another hook allows the call. */
 const DIALOG_GRACE = 2 * SECOND;
+const UNREADABLE_FOR = 2 * MINUTE;
 
 export type Cause =
   'stalled' | 'question' | 'blocked' | 'exited' | 'budget' | 'draft' | 'unreadable' | 'silent' | 'limited';
@@ -16,6 +17,8 @@ interface Need {
 
 export interface AttentionState {
   told: Cause | null;
+  /** Since when no prompt has been recognised, through `starting` and `unknown` alike. */
+  unreadableSince?: number;
 }
 
 /** Tells the person, once, each time only they can help. */
@@ -23,17 +26,18 @@ export const attention: Rule<AttentionState> = {
   initial: { told: null },
   forgetsOn: [],
   decide(facts: RuleFacts, state: AttentionState, now: number): Decision<AttentionState> {
-    const need = needOf(facts, now);
-    if (!need || now < need.from) return { state: attention.initial, deadline: need?.from };
+    const need = needOf(facts, now, state.unreadableSince ?? facts.since);
+    const unreadableSince = need?.cause === 'unreadable' ? (state.unreadableSince ?? facts.since) : undefined;
+    if (!need || now < need.from) return { state: { told: null, unreadableSince }, deadline: need?.from };
     if (state.told === need.cause) return { needsPerson: need.reason };
     return {
-      state: { told: need.cause },
+      state: { told: need.cause, unreadableSince },
       actions: [note('agent.attention', need.reason, { cause: need.cause, state: facts.state })],
     };
   },
 };
 
-function needOf(facts: Facts, now: number): Need | undefined {
+function needOf(facts: Facts, now: number, unreadableSince: number): Need | undefined {
   const { mark, state, since, reason, exit, draftSince, resetAt } = facts;
   const patience = facts.config.kick;
   if (state === 'blocked') return { cause: 'blocked', reason, from: since + DIALOG_GRACE };
@@ -70,7 +74,7 @@ function needOf(facts: Facts, now: number): Need | undefined {
     return {
       cause: 'unreadable',
       reason: `no prompt is recognised, so messages are held (${reason})`,
-      from: since + patience.draft,
+      from: unreadableSince + Math.min(UNREADABLE_FOR, patience.draft),
     };
   }
   // An automode agent is about to be stopped through a handoff, which says so itself.

@@ -1,3 +1,4 @@
+import type { Cure } from '../../clis/activity.ts';
 import type { AgentConfig } from '../../config/schema.ts';
 import type { EventDetails, EventType, MessageKind } from '../../protocol/events.ts';
 import type { AgentState, Upcoming } from '../../protocol/status.ts';
@@ -59,6 +60,8 @@ export interface Facts {
   draftSince: number | undefined;
   showsPrompt: boolean;
   resetAt: number | undefined;
+  /** What ends its error or limit, if that is known. */
+  cure: Cure | undefined;
   selfResumes: boolean;
   exit: Exit | null;
   /** Supervision has let go of the ended process. */

@@ -1,6 +1,7 @@
 import { on } from 'node:events';
 import { existsSync, realpathSync } from 'node:fs';
 import { sep } from 'node:path';
+import { ruleAgainstReading } from '../../clis/candidate.ts';
 import { SECOND } from '../../common/duration.ts';
 import { errorMessage, UsageError, UserError } from '../../common/errors.ts';
 import { firstLine } from '../../common/text.ts';
@@ -10,6 +11,7 @@ import { type AgentRequest, MAX_MESSAGE_BYTES, type TacticProposal } from '../..
 import { learnTactic } from '../../skills/learn.ts';
 import { agentNamed } from '../roster.ts';
 import type { Services } from '../services.ts';
+import { agentEnvironment } from './launch.ts';
 import type { AgentRunner } from './runner.ts';
 
 /** A quick check is worth waiting for. The verdict of a slow one comes as a message. */
@@ -77,6 +79,11 @@ function readAttachment(file: string, asker: AgentRunner | undefined): string {
     )
   ) {
     throw new UserError(`${file}: --file takes only files under ${asker.state.cwd}`);
+  }
+  if (asker && existsSync(path)) {
+    const { profile, config, cwd } = asker.state;
+    const rule = ruleAgainstReading(file, profile, config.command, { cwd, env: agentEnvironment(asker) });
+    if (rule) throw new UserError(`${file}: your CLI's own rules keep this file from you (${rule})`);
   }
   return readTextFile(path, { maxBytes: 2 * MAX_MESSAGE_BYTES, refuseLinks: true });
 }

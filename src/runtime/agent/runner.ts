@@ -1,9 +1,10 @@
 import { MINUTE } from '../../common/duration.ts';
 import { errorMessage, UserError } from '../../common/errors.ts';
+import { lastLines } from '../../common/text.ts';
 import type { Effect } from '../../core/agent/effects.ts';
 import type { AgentEvent } from '../../core/agent/events.ts';
 import { type Agent, isSupervised, type SavedAgent } from '../../core/agent/state.ts';
-import type { Recorder } from '../../protocol/events.ts';
+import type { EventDetails, Recorder } from '../../protocol/events.ts';
 import { writeAgent } from '../../store/agent-file.ts';
 import { recordOutcome } from '../../store/ledger.ts';
 import { Outbox } from '../delivery/outbox.ts';
@@ -18,6 +19,8 @@ import { RecentSteps } from './recent-steps.ts';
 import { NotSaved, StepLoop } from './step-loop.ts';
 import { WorkWatcher } from './work-watcher.ts';
 import { worldOf } from './world.ts';
+
+const SCREEN_LINES = 24;
 
 const RETRY_AFTER_A_FAULT = MINUTE;
 
@@ -112,7 +115,7 @@ export class AgentRunner {
   #perform(effect: Effect): unknown {
     switch (effect.type) {
       case 'record':
-        return this.record(effect.event, effect.details);
+        return this.record(effect.event, { ...effect.details, screen: this.#screenFor(effect.details) });
       case 'recordContextEnd':
         return recordOutcome(this.services.root, effect.context, effect.end);
       case 'openLessons':
@@ -179,5 +182,11 @@ export class AgentRunner {
     } catch (error) {
       report(error);
     }
+  }
+
+  /** Whoever is called to a screen that is not recognised may have only the notification to go by. */
+  #screenFor(details: EventDetails | undefined): string | undefined {
+    const text = details?.cause === 'unreadable' ? this.launch?.session.terminal.text(false) : undefined;
+    return text && lastLines(text, SCREEN_LINES);
   }
 }

@@ -6,6 +6,7 @@ import { errorMessage } from '../../common/errors.ts';
 import { KINDS } from '../../core/messages/kinds.ts';
 import type { Message, Route } from '../../core/messages/message.ts';
 import { MAX_MESSAGE_BYTES } from '../../protocol/requests.ts';
+import { Detour } from './detour.ts';
 import { Keyboard } from './keyboard.ts';
 import type { Outbox } from './outbox.ts';
 import { type Capacity, type Parcel, pack } from './parcel.ts';
@@ -36,6 +37,7 @@ export class Courier {
   readonly #outbox: Outbox;
   readonly #keyboard: Keyboard;
   readonly #receipts: Receipts;
+  readonly #detour = new Detour();
   #typing: { typist: Typist; messages: Message[]; stranded: boolean } | undefined;
   #timer: NodeJS.Timeout | undefined;
   #wakesAt = Number.POSITIVE_INFINITY;
@@ -207,8 +209,8 @@ export class Courier {
   #loadHookReply(): string | undefined {
     const open = this.#passGate();
     if (open.some((message) => message.opening && !canRide(message))) return undefined;
-    const riders = open.filter(canRide);
     const { replyLimits } = this.#session;
+    const riders = this.#detour.mayRide(open.filter(canRide), replyLimits, Date.now());
     const capacity = { ...replyLimits, size: replyLimits.size - HOOK_HEADING.length, marked: true };
     const parcel = riders.length > 0 ? this.#dispatch(riders, 'hook', capacity) : undefined;
     if (!parcel) return undefined;
