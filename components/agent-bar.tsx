@@ -61,7 +61,9 @@ function aroundFocus({ agents, focused }: AgentBarProps, all: Entry[], room: num
     grown = end - first > before;
   }
   const more = (hidden: typeof agents, nearest: number, text: string): Entry[] => {
-    const urgent = hidden.find(({ badge }) => badge.tone === 'warning' || badge.tone === 'bad');
+    const urgent =
+      hidden.find(({ badge }) => badge.tone === 'warning' || badge.tone === 'bad') ??
+      hidden.find(({ badge }) => badge.word.endsWith('unseen'));
     const agent = (urgent ?? hidden.at(nearest))?.name;
     const sign = urgent ? [{ text: urgent.badge.sign, tone: urgent.badge.tone }] : [];
     return agent ? [{ agent, spans: [quiet(text), ...sign, { text: ' ' }] }] : [];

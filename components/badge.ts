@@ -23,9 +23,11 @@ const LOOKS: Record<AgentState | AgentMark, [sign: string, tone: Tone]> = {
   done: ['✓', 'good'],
 };
 
-export function badgeOf({ state, mark, needsPerson }: AgentStatus): Badge {
+export function badgeOf({ state, mark, needsPerson, unseen }: AgentStatus): Badge {
   const busy = state === 'working' && mark !== 'stalled';
   const shown = mark !== 'stalled' && needsPerson ? 'blocked' : busy || state === 'blocked' ? state : (mark ?? state);
+  if (unseen && (shown === 'idle' || shown === 'done'))
+    return { sign: '◉', word: shown === 'done' ? 'done, unseen' : 'unseen', tone: 'accent' };
   const [sign, tone] = LOOKS[shown];
   return { sign, word: shown === 'blocked' ? 'needs you' : shown, tone };
 }

@@ -1,7 +1,7 @@
 import type { ReactElement } from 'react';
 import wrapAnsi from 'wrap-ansi';
 import { ACTIONS, type Action, type Bindings } from '../src/protocol/keys.ts';
-import { LAUNCH_FIELDS, type LaunchForm } from '../src/tui/store.ts';
+import { isSwitch, LAUNCH_FIELDS, type LaunchForm } from '../src/tui/store.ts';
 import { DialogBox, type Row } from './box.tsx';
 import { type Hint, hintSpans } from './footer.tsx';
 import { CARET, oneLine, quiet, type Span, tail } from './line.tsx';
@@ -14,11 +14,13 @@ const FIELDS: Record<LaunchForm['field'], [label: string, placeholder: string]> 
   prompt: ['Task', 'optional: its first message'],
   name: ['Name', 'from the command'],
   cwd: ['Folder', "the project's"],
+  check: ['Check', 'optional: a command that must pass when it is done'],
+  worktree: ['Worktree', 'its own branch and copy of the files'],
   automode: ['Automode', 'keep it working with nobody watching'],
 };
 
 function paragraph(text: string, width: number, tone: Span['tone']): Row[] {
-  const lines = wrapAnsi(oneLine(text.slice(0, 400)), Math.max(1, width - 4), { hard: true }).split('\n');
+  const lines = wrapAnsi(oneLine(text.slice(0, 600)), Math.max(1, width - 4), { hard: true }).split('\n');
   return lines.map((line) => ({ left: [{ text: line, tone }] }));
 }
 
@@ -49,14 +51,14 @@ export function LaunchDialog({ width, form }: { width: number; form: LaunchForm 
       bold: active,
       tone: active ? 'accent' : 'plain',
     };
-    if (field === 'automode') return { left: [name, { text: form.automode ? '[x] ' : '[ ] ' }, quiet(placeholder)] };
+    if (isSwitch(field)) return { left: [name, { text: form.switches[field] ? '[x] ' : '[ ] ' }, quiet(placeholder)] };
     const value = tail(form.values[field], width - LABEL_WIDTH - 5);
     return { left: [name, { text: value + (active ? CARET : '') }, quiet(value ? '' : placeholder)] };
   });
   if (form.error) rows.push({}, ...paragraph(`✗ ${form.error}`, width, 'bad'));
   const keys: Hint[] = [
     ['Enter', 'start'],
-    form.field === 'automode' ? ['Space', 'on or off'] : ['Tab', 'next'],
+    isSwitch(form.field) ? ['Space', 'on or off'] : ['Tab', 'next'],
     ['Esc', 'cancel'],
   ];
   return (

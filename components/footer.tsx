@@ -30,6 +30,7 @@ const SCROLL_HINTS: Hint[] = [
   ['/', 'search'],
   ['n N', 'older, newer'],
   ['v', 'select'],
+  ['c', 'in the conversation'],
   ['PgUp PgDn', 'page'],
   ['g G', 'top, bottom'],
   ['y', 'copy'],

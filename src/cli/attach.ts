@@ -1,7 +1,8 @@
+import { isInPaneOf } from '../common/environment.ts';
 import { UsageError } from '../common/errors.ts';
 import type { Project } from '../common/project.ts';
 import type { TuiOptions } from '../tui/main.ts';
-import { connect, findServer, paneAgent } from './connect.ts';
+import { connect, findServer } from './connect.ts';
 import { print } from './helpers.ts';
 import { adHocAgent, startConfigured, withServer } from './launching.ts';
 import { withProgress } from './progress.ts';
@@ -18,7 +19,7 @@ export function requireTerminal(): void {
 /** Bare `kickmux`, and `kickmux -- COMMAND`. */
 export async function startAndAttach(project: Project, command: string[]): Promise<void> {
   requireTerminal();
-  if (paneAgent(project)) throw new UsageError('this is already one of its panes');
+  if (isInPaneOf(project.root)) throw new UsageError('this is already one of its panes');
   if (command.length === 0 && !project.configFile && !(await findServer(project))?.destroy())
     return (await import('./welcome.ts')).welcome(project, (chosen) => startAndAttach(project, chosen));
   // The screen's code loads while the agents start.

@@ -1,4 +1,4 @@
-const PANE_VARIABLES = /^KICKMUX_(AGENT|DIR|LAUNCH|REQUESTS|RUN|HOOK\w*)$/;
+const PANE_VARIABLES = /^KICKMUX_(AGENT|DIR|LAUNCH|REQUESTS|RUN|SHELL|HOOK\w*)$/;
 
 /** An environment without the variables that tie a process to a pane. */
 export function outsidePane(env: Record<string, string | undefined>): Record<string, string> {
@@ -7,4 +7,10 @@ export function outsidePane(env: Record<string, string | undefined>): Record<str
       (entry): entry is [string, string] => entry[1] !== undefined && !PANE_VARIABLES.test(entry[0]),
     ),
   );
+}
+
+/** Whether this process runs in one of the project's panes, where its screen would show itself without end. */
+export function isInPaneOf(root: string): boolean {
+  const { KICKMUX_AGENT, KICKMUX_DIR, KICKMUX_SHELL } = process.env;
+  return KICKMUX_SHELL === root || (KICKMUX_DIR === root && Boolean(KICKMUX_AGENT));
 }

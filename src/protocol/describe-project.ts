@@ -7,8 +7,13 @@ export function projectName({ root, run }: RunningProject): string {
   return run ? `${folder} (run ${run})` : folder;
 }
 
-export function projectFacts({ agents, working, cost }: RunningProject): string {
-  return [plural(agents, 'agent'), working > 0 && `${working} working`, cost && `$${cost.toFixed(2)}`]
+export function projectFacts({ agents, working, unseen, cost }: RunningProject): string {
+  return [
+    plural(agents, 'agent'),
+    working > 0 && `${working} working`,
+    unseen.length > 0 && `${unseen.length} unseen`,
+    cost && `$${cost.toFixed(2)}`,
+  ]
     .filter(Boolean)
     .join(' · ');
 }

@@ -1,5 +1,6 @@
 import type { JournalEvent } from './events.ts';
 import type { InboxMethods } from './inbox.ts';
+import type { InspectionMethods } from './inspection.ts';
 import type { AgentReply, AgentRequest } from './requests.ts';
 import type { Status } from './status.ts';
 import type { ViewNotifications } from './view.ts';
@@ -26,7 +27,7 @@ export interface LaunchResult {
   warnings?: string[];
 }
 
-export interface Methods extends InboxMethods {
+export interface Methods extends InboxMethods, InspectionMethods {
   hello(params: { protocol: number; pane?: string }): { version: string; pid: number };
   status(params: null): Status;
   /** Starts the `status` and `event` notifications, and returns the latest events. */
@@ -47,6 +48,8 @@ export interface Methods extends InboxMethods {
       prompt?: string;
       profile?: string;
       automode?: boolean;
+      worktree?: boolean;
+      check?: string;
       reuse?: boolean;
     },
   ): { name: string };
@@ -69,4 +72,6 @@ export interface Notifications extends ViewNotifications {
   event: JournalEvent;
   /** The server is stopping on purpose, so clients do not reconnect. */
   stopping: null;
+  /** Another supervisor has taken over, and knows nothing of this client's subscription. */
+  resubscribe: null;
 }

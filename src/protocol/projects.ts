@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { SECOND } from '../common/duration.ts';
+import { isInPaneOf } from '../common/environment.ts';
 import { errorMessage, UserError } from '../common/errors.ts';
 import { serverPaths } from '../common/server-paths.ts';
 import { dial, greet } from './dial.ts';
@@ -19,6 +20,8 @@ export interface RunningProject {
   agents: number;
   working: number;
   cost: number | null;
+  /** Agents whose last turn the person has not seen. */
+  unseen: string[];
   needsYou: { agent: string | null; reason: string }[];
 }
 
@@ -51,7 +54,7 @@ export async function listProjects(): Promise<ProjectList> {
 }
 
 export async function connectToProject({ root, socket }: RunningProject): Promise<Peer> {
-  if (process.env.KICKMUX_DIR === root) throw new UserError(`this is one of the panes of ${root}`);
+  if (isInPaneOf(root)) throw new UserError(`this is one of the panes of ${root}`);
   const stream = await dial(socket);
   if (!stream) throw new UserError(`nothing is running in ${root}`);
   return greet(stream);
@@ -77,6 +80,7 @@ function summarise({ agents, inbox }: Status): Omit<RunningProject, 'root' | 'ru
     agents: agents.length,
     working: agents.filter(({ state }) => state === 'working').length,
     cost: costs.length > 0 ? costs.reduce((total, cost) => total + cost) : null,
+    unseen: agents.flatMap(({ name, unseen }) => (unseen ? name : [])),
     needsYou: inbox.map(({ agent, title }) => ({ agent, reason: title })),
   };
 }

@@ -66,6 +66,10 @@ export interface AgentStatus {
   /** When it was first added, and when its last turn ended. */
   startedAt: number;
   turnEndedAt: number | null;
+  /** Its last turn has ended, nothing will start another, and the person has not looked at it since. */
+  unseen: boolean;
+  /** A shell of the person's own, and no agent. */
+  ownShell: boolean;
   tabs: string[];
   messages: WaitingMessage[];
   next: Upcoming[];

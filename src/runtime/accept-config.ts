@@ -57,7 +57,7 @@ export function acceptConfig(root: string, file: string | undefined): AcceptedCo
 /** An agent that is given on the command line or in the TUI. `taken` are the names that a made-up one must avoid. */
 export function adHocSpec(
   root: string,
-  { name, command, cwd, prompt, profile, automode }: Params<'add'>,
+  { name, command, cwd, prompt, profile, automode, worktree, check }: Params<'add'>,
   taken: string[],
 ): AgentSpec {
   if (name !== undefined && !NAME.test(name)) throw new UsageError(`"${name}": ${NAME_RULE}`);
@@ -76,7 +76,12 @@ export function adHocSpec(
       .slice(0, 30) || 'agent';
   let free = stem;
   for (let number = 2; taken.includes(free); number++) free = `${stem}-${number}`;
-  return specOf(root, name ?? free, agentConfig({ command: words, cwd, prompt, profile, automode }), blame);
+  return specOf(
+    root,
+    name ?? free,
+    agentConfig({ command: words, cwd, prompt, profile, automode, worktree, done: { check } }),
+    blame,
+  );
 }
 
 function specOf(root: string, name: string, config: AgentConfig, blame: Blame): AgentSpec {

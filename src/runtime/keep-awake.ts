@@ -4,7 +4,8 @@ import type { AgentStatus } from '../protocol/status.ts';
 import type { Services } from './services.ts';
 import { serverStatus } from './status.ts';
 
-function hasWorkAhead({ state, automode, mark }: AgentStatus): boolean {
+function hasWorkAhead({ state, automode, mark, ownShell }: AgentStatus): boolean {
+  if (ownShell) return false;
   if (state === 'working' || state === 'waiting') return true;
   return automode && mark === null && state !== 'exited';
 }

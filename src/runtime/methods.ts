@@ -11,6 +11,7 @@ import { checkReach, serveRequest } from './agent/requests.ts';
 import type { AgentRunner } from './agent/runner.ts';
 import { reload, up } from './apply-config.ts';
 import { inboxItems } from './inbox/sources.ts';
+import { serveInspection, textAboveScreen } from './inspection.ts';
 import { replyTo } from './request-folder.ts';
 import { addAgent, agentNamed, agentsLeftBehind, closeAgent, restoreAgent, resume } from './roster.ts';
 import type { Server } from './server.ts';
@@ -54,9 +55,19 @@ export function serveClient(server: Server, peer: Peer): void {
       events: journal.recent.slice(Math.max(0, journal.recent.length - recent)),
     };
   });
-  peer.handle('capture', ({ agent, scrollback = false }) => {
+  peer.handle('capture', async ({ agent, scrollback = false }) => {
     const { state, launch } = named(agent);
-    return { agent: state.name, text: launch?.session.terminal.text(scrollback) ?? '' };
+    const text = launch?.session.terminal.text(scrollback) ?? '';
+    return { agent: state.name, text: (scrollback ? await textAboveScreen(named(agent)) : '') + text };
+  });
+  serveInspection(services, peer, named);
+  peer.handle('seen', ({ agent, turnEndedAt }) => {
+    asPerson('marking a turn as seen');
+    const kept = Object.entries(services.saved.seenUntil ?? {}).filter(([name]) => services.agents.has(name));
+    services.saved.seenUntil = { ...Object.fromEntries(kept), [agent]: turnEndedAt - services.clock.offset + 1 };
+    services.changed();
+    services.save();
+    return null;
   });
 
   peer.handle('inbox', () => ({ items: inboxItems(services) }));

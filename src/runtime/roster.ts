@@ -5,6 +5,7 @@ import { KINDS } from '../core/messages/kinds.ts';
 import { endProcesses } from '../platform/process-tree.ts';
 import { CANNOT_START } from '../protocol/status.ts';
 import { readAgent, removeAgent, type StoredAgent, storedAgents } from '../store/agent-file.ts';
+import { gitNow } from '../workspace/git.ts';
 import { namedHandoffFile } from './agent/handoff-file.ts';
 import { AgentRunner } from './agent/runner.ts';
 import { claimHandoffFile, claimSlot, releaseClaims } from './agent/slot.ts';
@@ -38,10 +39,12 @@ export function addAgent(
   // What people and scripts sent to an earlier agent of this name is still owed.
   const { messages = [], sources = [] } = readAgent(services.paths, name, problemTeller(services)) ?? {};
   const slot = claimSlot(services, name);
+  const place = workplace(services.root, slot, config);
   const state = newAgent(
     {
       ...spec,
-      ...workplace(services.root, slot, config),
+      ...place,
+      startCommit: place.worktree ? undefined : gitNow(place.cwd, 'rev-parse', '--verify', '--quiet', 'HEAD').trim(),
       slot,
       addedAt: Math.max(Date.now(), ...[...services.agents.values()].map((other) => other.state.addedAt + 1)),
       messages: messages.filter(({ kind }) => KINDS[kind].irreplaceable),

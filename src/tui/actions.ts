@@ -1,10 +1,15 @@
+import { needsYou } from '../../components/badge.ts';
+import { describeUnmerged } from '../protocol/inspection.ts';
 import type { Action } from '../protocol/keys.ts';
 import type { Params } from '../protocol/peer.ts';
+import type { AgentStatus } from '../protocol/status.ts';
+import { launch, openLaunchForm } from './launch-form.ts';
 import { layOut } from './layout.ts';
 import { openOverview } from './pages/overview.ts';
 import { openProjects } from './pages/projects.ts';
 import { openTaskBoard } from './pages/task-board.ts';
 import { browse, confirm, failWith, focus, report, type Session, tell } from './session.ts';
+import { focusedAgent } from './store.ts';
 
 function force(session: Session, agent: string, what: Params<'force'>['what']): void {
   report(
@@ -14,10 +19,33 @@ function force(session: Session, agent: string, what: Params<'force'>['what']): 
 }
 
 /** The other agents in turn, starting after the focused one and ending with it. */
-function agentsFromNext({ store }: Session): { name: string; needsPerson: string | null }[] {
+function agentsFromNext({ store }: Session): AgentStatus[] {
   const { status, focused } = store.getState();
   const next = status.agents.findIndex(({ name }) => name === focused) + 1;
   return [...status.agents.slice(next), ...status.agents.slice(0, next)];
+}
+
+function askToClose(session: Session, agent: string): void {
+  const ask = (remark: string): void =>
+    confirm(session, `Close ${agent}?`, `This ends the agent and every process that it started. ${remark}`, () =>
+      report(
+        session,
+        session.peer.call('close', { agent }).then(() => `Closed ${agent}. ${remark}`),
+      ),
+    );
+  if (!focusedAgent(session.store.getState())?.worktree) {
+    ask('');
+    return;
+  }
+  // This box holds the keys while git is asked, so that a quick `y` does not reach the agent.
+  confirm(session, `Close ${agent}?`, 'Looking at its worktree…', () => askToClose(session, agent));
+  const { dialog } = session.store.getState();
+  void session.peer
+    .call('unmerged', { agent })
+    .catch(() => null)
+    .then((unmerged) => {
+      if (session.store.getState().dialog === dialog) ask(unmerged ? describeUnmerged(unmerged) : '');
+    });
 }
 
 const onAgent =
@@ -42,14 +70,7 @@ export const PERFORM: Record<Action, (session: Session) => void> = {
       force(session, agent, 'restartNow'),
     ),
   ),
-  close: onAgent((session, agent) =>
-    confirm(session, `Close ${agent}?`, 'This ends the agent and every process that it started.', () =>
-      report(
-        session,
-        session.peer.call('close', { agent }).then(() => `Closed ${agent}.`),
-      ),
-    ),
-  ),
+  close: onAgent(askToClose),
   quit: (session) =>
     confirm(session, 'Stop everything?', 'This ends every agent. To leave them running, detach instead.', () => {
       tell(session, 'Stopping…');
@@ -66,16 +87,17 @@ export const PERFORM: Record<Action, (session: Session) => void> = {
       session,
       session.peer.call('pause', {}).then(({ on }) => (on ? 'Automation is paused.' : 'Automation goes on.')),
     ),
-  new: ({ store }) => {
-    const values = { command: '', prompt: '', name: '', cwd: '' };
-    store.setState({
-      dialog: { type: 'launch', field: 'command', values, automode: false, error: '', sending: false },
-    });
+  new: openLaunchForm,
+  shell: (session) => {
+    // Another machine need not have this one's shell.
+    const command = [(!session.host && process.env.SHELL) || 'bash'];
+    launch(session, { command }, () => true).catch(failWith(session));
   },
+  diff: onAgent((session, agent) => session.showDiff(agent)),
   next: (session) => focus(session, agentsFromNext(session)[0]?.name),
   previous: (session) => focus(session, agentsFromNext(session).at(-2)?.name),
   attention: (session) => {
-    const agent = agentsFromNext(session).find(({ needsPerson }) => needsPerson);
+    const agent = agentsFromNext(session).find(needsYou) ?? agentsFromNext(session).find(({ unseen }) => unseen);
     if (agent) focus(session, agent.name);
     else tell(session, 'No agent needs you.');
   },

@@ -1,14 +1,15 @@
 import { pageRoom } from '../../components/page.ts';
-import { errorMessage } from '../common/errors.ts';
 import type { BrowseAction } from '../protocol/view.ts';
 import { CANCEL, clamp, closes, cycled, edited, stepOf, type Typed } from './editing.ts';
+import { launchKey } from './launch-form.ts';
 import { filterLog, LOG_TOPICS, type LogFilter } from './log-filter.ts';
+import { conversationKey, searchConversation } from './pages/conversation.ts';
 import { inboxItemKey, inboxKey } from './pages/inbox.ts';
 import { overviewKey } from './pages/overview.ts';
 import { projectsKey } from './pages/projects.ts';
 import { taskBoardKey } from './pages/task-board.ts';
 import { browse, type Session } from './session.ts';
-import { type Dialog, LAUNCH_FIELDS, type Scrolling } from './store.ts';
+import type { Dialog, Scrolling } from './store.ts';
 
 export function dialogKey(session: Session, dialog: Dialog, key: Typed): void {
   const { store } = session;
@@ -29,6 +30,8 @@ function dialogAfter(session: Session, dialog: Dialog, key: Typed): Dialog | und
       return inboxKey(session, dialog, key);
     case 'inboxItem':
       return inboxItemKey(session, dialog, key);
+    case 'conversation':
+      return conversationKey(session, dialog, key);
     case 'tasks':
       return taskBoardKey(session, dialog, key);
     case 'projects':
@@ -37,31 +40,6 @@ function dialogAfter(session: Session, dialog: Dialog, key: Typed): Dialog | und
       if (dialog.type === 'confirm' && key.name.toLowerCase() === 'y') dialog.proceed();
       return key.name ? undefined : dialog;
   }
-}
-
-function launchKey(session: Session, form: Dialog & { type: 'launch' }, key: Typed): Dialog | undefined {
-  const { field, values, automode } = form;
-  if (CANCEL.includes(key.name)) return undefined;
-  if (form.sending) return form;
-  if (key.name === 'Tab' || key.name === 'Down') return { ...form, field: cycled(LAUNCH_FIELDS, field, 1) };
-  if (key.name === 'BackTab' || key.name === 'Up') return { ...form, field: cycled(LAUNCH_FIELDS, field, -1) };
-  if (key.name !== 'Enter') {
-    if (field === 'automode') return { ...form, automode: automode !== (key.name === 'Space') };
-    return { ...form, values: { ...values, [field]: edited(values[field], key) }, error: '' };
-  }
-  if (!values.command.trim()) return { ...form, field: 'command', error: 'Type the command to run.' };
-  const sending = { ...form, sending: true };
-  const { store, peer } = session;
-  const [name, cwd, prompt] = [values.name, values.cwd, values.prompt].map((value) => value.trim() || undefined);
-  const stillOpen = (): boolean => store.getState().dialog === sending;
-  peer
-    .call('add', { command: values.command, name, cwd, prompt, automode, env: process.env })
-    .then(async (added) => {
-      const status = await peer.call('status', null);
-      if (stillOpen()) store.setState({ dialog: undefined, status, focused: added.name });
-    })
-    .catch((error) => stillOpen() && store.setState({ dialog: { ...form, error: errorMessage(error) } }));
-  return sending;
 }
 
 function logKey({ store }: Session, log: Dialog & { type: 'log' }, key: Typed): Dialog | undefined {
@@ -114,6 +92,7 @@ export function scrollKey(session: Session, scrolling: Scrolling, key: Typed): v
     if (key.name === 'Enter') find(false);
   } else if (key.name === '/' || key.name === '?') update({ search: '', backwards: key.name === '/', typing: true });
   else if (key.name === 'n' || key.name === 'N') find(key.name === 'N');
+  else if (key.name === 'c' && search) searchConversation(session, search);
   else {
     const action = SCROLL_KEYS.find(([keys]) => keys.includes(key.name))?.[1];
     if (action) browse(session, action);

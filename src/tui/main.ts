@@ -1,20 +1,27 @@
 import './no-fetch.ts';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { basename } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { tuneEngine } from '../common/engine.ts';
-import { errorMessage, UsageError } from '../common/errors.ts';
+import { outsidePane } from '../common/environment.ts';
+import { errorMessage, UsageError, UserError } from '../common/errors.ts';
 import { firstLine, plural } from '../common/text.ts';
+import { packageFile } from '../package.ts';
+import { lastingNodePath } from '../platform/node-path.ts';
 import type { JournalEvent } from '../protocol/events.ts';
 import type { Peer } from '../protocol/peer.ts';
 import { connectToProject, type RunningProject } from '../protocol/projects.ts';
 import { MAX_VIEW } from '../protocol/view.ts';
-import { Keyboard } from './keyboard.ts';
 import { filterLog } from './log-filter.ts';
 import { OuterTerminal } from './outer-terminal.ts';
+import { searchConversation } from './pages/conversation.ts';
 import { Router } from './router.ts';
-import { Screen } from './screen.ts';
-import { type Session, tell } from './session.ts';
+import { failWith, type Session, tell } from './session.ts';
 import { createUiStore, MAX_EVENTS, type UiState, type UiStore, withStatus } from './store.ts';
+import { TerminalInput } from './terminal-input.ts';
+import { ViewPainter } from './view-painter.ts';
+import { watchDiffstats, watchTurns } from './watching.ts';
 
 type Ending = 'detached' | 'stopped';
 
@@ -54,11 +61,14 @@ class Tui implements Session {
   private readonly over = new AbortController();
   private readonly terminal = new OuterTerminal();
   private readonly router = new Router(this, this.terminal);
-  private readonly screen: Screen;
-  private readonly keyboard: Keyboard;
+  private readonly painter: ViewPainter;
+  private readonly input: TerminalInput;
   private connect: TuiOptions['connect'];
   /** The project that the person has chosen, while the old one's connection closes. */
   private chosen: Peer | undefined;
+  private runId = process.env.KICKMUX_RUN;
+  /** Another program has the terminal, and Ctrl+C is meant for it. */
+  private handedOver = false;
   readonly host: string | undefined;
   readonly store: UiStore;
   peer: Peer;
@@ -68,12 +78,14 @@ class Tui implements Session {
     this.host = options.host;
     this.store = store;
     this.peer = peer;
-    this.screen = new Screen(this, this.terminal);
-    this.keyboard = new Keyboard(store, (inputs) => {
+    this.painter = new ViewPainter(this, this.terminal);
+    this.input = new TerminalInput(store, (inputs) => {
       this.router.route(inputs);
-      this.screen.draw();
+      this.painter.draw();
     });
-    store.subscribe(() => this.keyboard.updateShortcut());
+    store.subscribe(() => this.input.updateShortcut());
+    watchTurns(this, (news) => this.terminal.notify(firstLine(news, 200)));
+    watchDiffstats(this);
   }
 
   async run(): Promise<Ending> {
@@ -85,7 +97,11 @@ class Tui implements Session {
       [process, 'SIGTSTP', () => void this.giveBack().then(() => process.kill(process.pid, 'SIGSTOP'))],
       [process, 'SIGCONT', () => void this.giveBack().then(() => this.takeAgain())],
       [process, 'exit', () => this.terminal.leave()],
-      ...DETACHING_SIGNALS.map((signal): (typeof listeners)[number] => [process, signal, detach]),
+      ...DETACHING_SIGNALS.map((signal): (typeof listeners)[number] => [
+        process,
+        signal,
+        () => (signal === 'SIGINT' && this.handedOver) || detach(),
+      ]),
     ];
     // This one stays: a terminal that has hung up fails again when it is restored.
     stdin.on('error', detach);
@@ -94,12 +110,12 @@ class Tui implements Session {
         this.end = resolve;
         for (const [emitter, event, listener] of listeners) emitter.on(event, listener);
         this.terminal.enter();
-        this.keyboard.start();
+        this.input.start();
         this.stayConnected().catch(reject);
       });
     } finally {
       this.over.abort();
-      this.screen.stop();
+      this.painter.stop();
       await this.giveBack();
       this.peer.close();
       for (const [emitter, event, listener] of listeners) emitter.off(event, listener);
@@ -109,45 +125,67 @@ class Tui implements Session {
   async switchTo(project: RunningProject): Promise<void> {
     const peer = await connectToProject(project);
     const status = await peer.call('status', null);
-    await this.keyboard.stop();
+    await this.input.stop();
     this.connect = () => connectToProject(project);
     this.chosen = peer;
+    this.runId = project.run ?? undefined;
     this.peer.close();
     const focused = project.needsYou.find(({ agent }) => agent)?.agent ?? undefined;
     this.store.setState((state) => ({
       ...withStatus({ ...state, status, focused }, status),
       caption: basename(project.root),
-      ...{ events: [], paneStates: new Map(), scrolling: undefined, size: terminalSize() },
+      ...{ events: [], diffstats: new Map(), paneStates: new Map(), scrolling: undefined, size: terminalSize() },
     }));
   }
 
+  showDiff(name: string): void {
+    if (!this.handedOver) this.handOver(['diff', '--hold', '--', name]).catch(failWith(this));
+  }
+
+  /** Runs a command of kickmux in a process of its own, so that however long git takes, no key waits for it. */
+  private async handOver(words: string[]): Promise<void> {
+    const { root } = this.store.getState().status.server;
+    const env = { ...outsidePane(process.env), ...(!this.host && { KICKMUX_DIR: root, KICKMUX_RUN: this.runId }) };
+    const args = [packageFile('dist/quick.cjs'), ...(this.host ? ['--host', this.host] : []), ...words];
+    this.handedOver = true;
+    try {
+      await this.giveBack();
+      const child = spawn(lastingNodePath(), args, { env, stdio: 'inherit', signal: this.over.signal });
+      const [code] = await once(child, 'exit');
+      if (code) throw new UserError(`\`kickmux ${words[0]}\` failed with code ${code}`);
+    } finally {
+      this.handedOver = false;
+      this.takeAgain();
+    }
+  }
+
   private async giveBack(): Promise<void> {
-    await this.keyboard.stop();
+    await this.input.stop();
     this.terminal.leave();
   }
 
   /** After `fg`. The shell has had the terminal, so nothing is known of it. */
   private takeAgain(): void {
-    if (this.over.signal.aborted) return;
+    if (this.over.signal.aborted || this.handedOver) return;
     this.terminal.enter();
-    this.keyboard.resume(this.peer);
+    this.input.resume(this.peer);
     this.store.setState({ size: terminalSize() });
   }
 
   private async stayConnected(): Promise<void> {
     for (;;) {
       this.listen();
-      this.screen.start();
-      this.keyboard.lendTo(this.peer);
+      this.painter.start();
+      this.input.lendTo(this.peer);
       // A failure here is a lost connection, which the next line sees.
       await this.catchUp().catch(() => {});
       await this.peer.closed;
       if (this.chosen) {
         [this.peer, this.chosen] = [this.chosen, undefined];
-        this.screen.forgetPanes();
+        this.painter.forgetPanes();
         // The keyboard sees the old connection close first.
         await sleep(0);
-        this.keyboard.resume(this.peer);
+        this.input.resume(this.peer);
       } else await this.reconnect();
     }
   }
@@ -172,11 +210,12 @@ class Tui implements Session {
 
   private listen(): void {
     const { peer, store } = this;
-    peer.on('frame', (frame) => this.screen.showFrame(frame));
+    peer.on('frame', (frame) => this.painter.showFrame(frame));
     peer.on('status', (status) => store.setState((state) => withStatus(state, status)));
     peer.on('event', (event) => this.addEvent(event));
+    peer.on('resubscribe', () => void this.catchUp().catch(() => {}));
     peer.on('stopping', () => this.end('stopped'));
-    peer.on('notFound', ({ text }) => tell(this, `"${text}" is not in the scrollback.`, true));
+    peer.on('notFound', ({ text }) => searchConversation(this, text));
     peer.on('clipboard', ({ base64 }) => {
       this.terminal.copy(base64);
       tell(this, `Copied ${plural([...Buffer.from(base64, 'base64').toString()].length, 'character')}.`);
@@ -192,7 +231,7 @@ class Tui implements Session {
     for (const event of events) if (seenUntil && event.at > seenUntil) this.announce(event);
     store.setState((state) => ({ ...withStatus(state, status), events: [...events, ...state.events] }));
     if (Object.keys(this.router.palette).length > 0) peer.notify('palette', this.router.palette);
-    this.screen.draw();
+    this.painter.draw();
   }
 
   private addEvent(event: JournalEvent): void {

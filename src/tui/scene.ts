@@ -1,5 +1,6 @@
 import { AgentBar } from '../../components/agent-bar.tsx';
 import { BoxRow, Edge, type EdgeProps, type Row, Side } from '../../components/box.tsx';
+import { conversationPage } from '../../components/conversation.ts';
 import { ConfirmDialog, HelpDialog, LaunchDialog } from '../../components/dialogs.tsx';
 import { Footer } from '../../components/footer.tsx';
 import { inboxItemPage, inboxPage } from '../../components/inbox.ts';
@@ -158,6 +159,8 @@ function pageOf(state: UiState, dialog: PageDialog, now: number): Page {
       return inboxPage(state.status.inbox, dialog.selected, room, now);
     case 'inboxItem':
       return inboxItemPage(dialog, state.status.inbox, room, now);
+    case 'conversation':
+      return conversationPage(dialog, room);
     case 'tasks':
       return taskBoardPage(state.status.backlog, dialog.selected, room, now);
     case 'projects':

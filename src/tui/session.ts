@@ -12,6 +12,8 @@ export interface Session {
   /** The other machine, under `--host`. */
   readonly host: string | undefined;
   peer: Peer;
+  /** Hands the terminal to `kickmux diff` of an agent or a task, until its pager is closed. */
+  showDiff(name: string): void;
   switchTo(project: RunningProject): Promise<void>;
   end(how: 'detached' | 'stopped'): void;
 }

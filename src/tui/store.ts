@@ -1,7 +1,9 @@
 import { createStore, type StoreApi } from 'zustand/vanilla';
 import type { JournalEvent } from '../protocol/events.ts';
 import type { InboxItem } from '../protocol/inbox.ts';
+import type { ConversationMatch } from '../protocol/inspection.ts';
 import { type Bindings, resolveBindings } from '../protocol/keys.ts';
+import type { Result } from '../protocol/peer.ts';
 import type { ProjectList } from '../protocol/projects.ts';
 import type { AgentStatus, Status } from '../protocol/status.ts';
 import type { PaneState } from '../protocol/view.ts';
@@ -9,12 +11,18 @@ import type { LogFilter } from './log-filter.ts';
 
 export const MAX_EVENTS: number = 1000;
 
-export const LAUNCH_FIELDS = ['command', 'prompt', 'name', 'cwd', 'automode'] as const;
+export const LAUNCH_FIELDS = ['command', 'prompt', 'name', 'cwd', 'check', 'worktree', 'automode'] as const;
+type LaunchField = (typeof LAUNCH_FIELDS)[number];
+type LaunchSwitch = 'worktree' | 'automode';
+
+export function isSwitch(field: LaunchField): field is LaunchSwitch {
+  return field === 'worktree' || field === 'automode';
+}
 
 export interface LaunchForm {
-  field: (typeof LAUNCH_FIELDS)[number];
-  values: Record<'command' | 'prompt' | 'name' | 'cwd', string>;
-  automode: boolean;
+  field: LaunchField;
+  values: Record<Exclude<LaunchField, LaunchSwitch>, string>;
+  switches: Record<LaunchSwitch, boolean>;
   error: string;
   sending: boolean;
 }
@@ -33,6 +41,7 @@ export type PageDialog =
   | { type: 'inbox'; selected: string | undefined }
   /** `offset` counts lines down from the first. `reply` is set while one is typed. */
   | { type: 'inboxItem'; item: InboxItem; offset: number; reply?: string }
+  | { type: 'conversation'; agent: string; search: string; match: ConversationMatch; offset: number }
   | { type: 'tasks'; selected: string | undefined }
   | { type: 'projects'; selected: string | undefined; list: ProjectList | undefined };
 
@@ -55,6 +64,8 @@ export interface UiState {
   bindings: Bindings;
   events: JournalEvent[];
   paneStates: ReadonlyMap<string, PaneState>;
+  /** By agent, as the overview last counted them. */
+  diffstats: ReadonlyMap<string, Result<'diffstat'>>;
   /** Why there is no connection to the server, while there is none. */
   offline: string | undefined;
   caption: string | undefined;
@@ -79,6 +90,7 @@ export function createUiStore(status: Status, known: Pick<UiState, 'size'> & Par
     bindings: resolveBindings(status.server.prefix, status.server.keys),
     events: [],
     paneStates: new Map(),
+    diffstats: new Map(),
     offline: undefined,
     caption: undefined,
     light: false,

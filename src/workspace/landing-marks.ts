@@ -10,7 +10,8 @@ export interface TaskMark {
 
 const LABEL = 'Kickmux-Task';
 
-export const markLine = ({ id, key }: TaskMark): string => `${LABEL}: ${id} (${key})`;
+export const markOpening = (id: string): string => `${LABEL}: ${id} (`;
+export const markLine = ({ id, key }: TaskMark): string => `${markOpening(id)}${key})`;
 
 /** The keys of the tasks in the history of these revisions. One that does not exist has none. */
 export async function markedTasks(cwd: string, ...revisions: string[]): Promise<Set<string>> {

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import type { Params } from '../../protocol/peer.ts';
 import { example, print, projectOf } from '../helpers.ts';
 import { adHocAgent, withServer } from '../launching.ts';
 
@@ -9,9 +10,15 @@ export function define(command: Command): void {
     .argument('<command...>', 'the program and its arguments')
     .option('--prompt <text>', 'its task')
     .option('--automode', 'keep it working with nobody watching')
+    .option('--worktree', 'give it a git worktree and a branch of its own')
+    .option('--check <command>', 'a shell command that must exit 0 for the work to count as done')
     .option('--profile <name>', 'claude, codex, gemini, generic, or a profile file')
     .action(
-      async (name: string, words: string[], options: { prompt?: string; automode?: boolean; profile?: string }) => {
+      async (
+        name: string,
+        words: string[],
+        options: Pick<Params<'add'>, 'prompt' | 'automode' | 'profile' | 'worktree' | 'check'>,
+      ) => {
         await withServer(projectOf(command), (peer) => peer.call('add', { name, ...adHocAgent(words), ...options }));
         print(`started ${name}`);
       },

@@ -7,6 +7,7 @@ import { type Detection, detect, type Signals, type TurnFacts } from './detect.t
 import { withNewPlaceholder, withNewPromptSign } from './disguise.ts';
 import { findMatch } from './pattern.ts';
 import { parseResetTime } from './reset-time.ts';
+import { asShell } from './shell.ts';
 import { StatusReports } from './status-report.ts';
 
 /** After this long with no prompt, a CLI is no longer just starting. */
@@ -94,7 +95,7 @@ export class Observer {
   }
 
   #detect(signals: Signals): Detection {
-    const detection = detect(this.profile, signals);
+    const detection = asShell(this.profile, signals.screen, detect(this.profile, signals));
     const { state, composer } = detection;
     const atRest = ['idle', 'done'].includes(this.#reports.main?.state ?? '');
     // Only the first composer can be trusted to hold nothing that was typed.

@@ -7,6 +7,7 @@ import { handOver, revive } from './contexts.ts';
 import type { AgentEvent, Forced } from './events.ts';
 import { replaceTask } from './instructions.ts';
 import { queueRefresh, reopen, setMark, stepIn, withdrawTimers } from './marks.ts';
+import { refuseForOwnShell } from './own-shell.ts';
 import { type AgentSpec, exitOf, isAutomode, type Workplace } from './state.ts';
 import type { Step } from './transition.ts';
 
@@ -62,6 +63,7 @@ export function askTab(step: Step): Step {
 }
 
 export function switchAutomode(before: Step, on: boolean): Step {
+  if (on) refuseForOwnShell(before.state);
   const step = before
     .set({ automode: { ...before.state.automode, switched: on } })
     .pipe(stepIn, { reopens: on })
@@ -83,6 +85,7 @@ export function reconfigure(before: Step, spec: AgentSpec, place: Workplace): St
 
 export function force(before: Step, what: Forced, byPerson: boolean): Step {
   const { name, config } = before.state;
+  if (!byPerson || !what.startsWith('restart')) refuseForOwnShell(before.state);
   if (what === 'restart' || what === 'restartNow') return restart(before, what === 'restartNow', byPerson);
   if (exitOf(before.state)) throw hasExited(before);
   if (what !== 'kick' && config.skills.length === 0)

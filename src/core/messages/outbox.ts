@@ -3,6 +3,7 @@ import { firstLine, formatBytes, plainText } from '../../common/text.ts';
 import type { EventDetails } from '../../protocol/events.ts';
 import { MAX_MESSAGE_BYTES } from '../../protocol/requests.ts';
 import { remember } from '../agent/instructions.ts';
+import { isOwnShell, refuseForOwnShell } from '../agent/own-shell.ts';
 import type { Step } from '../agent/transition.ts';
 import { KINDS } from './kinds.ts';
 import type { Draft, Fate, Flight, Message } from './message.ts';
@@ -16,6 +17,8 @@ const REMEMBERED_SOURCES = 300;
 /** Does nothing if the source is known. Refuses others' words that are empty or too large, or when too many wait. */
 export function queue(step: Step, draft: Draft): Step {
   const { messages, sources } = step.state;
+  if (draft.kind === 'nudge') refuseForOwnShell(step.state);
+  if (draft.kind !== 'send' && isOwnShell(step.state)) return step;
   if (draft.source && sources.includes(draft.source)) return step;
   const { irreplaceable, replacesOlder } = KINDS[draft.kind];
   const text = plainText(draft.text).trim();

@@ -9,6 +9,7 @@ import { randomId } from '../../common/ids.ts';
 import { readBytes } from '../../common/text-file.ts';
 import { foldKey, parseFlag } from '../../config/values.ts';
 import type { Effect } from '../../core/agent/effects.ts';
+import { isOwnShell } from '../../core/agent/own-shell.ts';
 import type { AgentSpec, Workplace } from '../../core/agent/state.ts';
 import { MAX_MESSAGE_BYTES } from '../../protocol/requests.ts';
 import { placeRecord } from '../../store/records.ts';
@@ -149,6 +150,8 @@ export class HandoffFile {
   }
 
   #unseenSignature(): string | undefined {
+    // Any agent could write the file, and so restart the shell.
+    if (isOwnShell(this.#runner.state)) return undefined;
     const signature = this.#signature();
     return signature === this.#runner.state.handoffSeen ? undefined : signature;
   }

@@ -1,10 +1,12 @@
 import { mkdirSync, statSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import type { Activity } from '../../clis/activity.ts';
+import { shellProfile } from '../../clis/detect/shell.ts';
 import { AgentSession } from '../../clis/session.ts';
 import { outsidePane } from '../../common/environment.ts';
 import { UserError } from '../../common/errors.ts';
 import { findProgram } from '../../common/find-program.ts';
+import { isOwnShell } from '../../core/agent/own-shell.ts';
 import { reasonToHold } from '../../core/agent/step.ts';
 import { endProcesses, MARKER_VARIABLE, type ProcessTree } from '../../platform/process-tree.ts';
 import { Courier } from '../delivery/courier.ts';
@@ -42,9 +44,10 @@ export class Launch {
     const { services, state } = runner;
     const { name, config, profile, cwd, launchId = '' } = state;
     const env: Record<string, string> = {
-      ...agentEnvironment(runner),
+      ...(isOwnShell(state)
+        ? { ...outsidePane(agentEnvironment(runner)), KICKMUX_SHELL: services.root }
+        : { ...agentEnvironment(runner), KICKMUX_REQUESTS: services.requestFolder }),
       [MARKER_VARIABLE]: launchId,
-      KICKMUX_REQUESTS: services.requestFolder,
     };
     if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) throw new UserError(`no such folder: ${cwd}`);
     const [program = ''] = config.command;
@@ -55,7 +58,7 @@ export class Launch {
     services.journal.redactor.learn(config.env);
 
     this.session = new AgentSession({
-      profile,
+      profile: isOwnShell(state) ? shellProfile(profile) : profile,
       command: config.command,
       cwd,
       env,

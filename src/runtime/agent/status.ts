@@ -1,4 +1,5 @@
 import { firstLine } from '../../common/text.ts';
+import { isOwnShell } from '../../core/agent/own-shell.ts';
 import { exitOf, isAutomode } from '../../core/agent/state.ts';
 import type { AgentStatus } from '../../protocol/status.ts';
 import type { AgentRunner } from './runner.ts';
@@ -17,6 +18,8 @@ export function agentStatus({ state: agent, services, launch }: AgentRunner): Ag
   const exit = exitOf(agent);
   // Done is not said of a tree that has changed since its check.
   const mark = agent.mark?.kind === 'done' && agent.mark.outdated ? null : agent.mark;
+  const ownShell = isOwnShell(agent);
+  const awaitsPerson = state === 'idle' && !ownShell && (!isAutomode(agent) || mark?.kind === 'done');
   return {
     name: agent.name,
     state,
@@ -42,6 +45,8 @@ export function agentStatus({ state: agent, services, launch }: AgentRunner): Ag
     transcript: context.conversation?.transcript ?? null,
     startedAt: agent.addedAt,
     turnEndedAt: agent.turnEndedAt === undefined ? null : agent.turnEndedAt + offset,
+    unseen: awaitsPerson && (agent.turnEndedAt ?? 0) > (services.saved.seenUntil?.[agent.name] ?? 0),
+    ownShell,
     tabs: agent.config.tabs,
     messages: agent.messages.map(({ id, kind, summary = '' }) => ({ id, kind, summary, held: live.held[id] ?? null })),
     next: outlook.upcoming

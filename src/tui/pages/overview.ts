@@ -19,6 +19,7 @@ export function overviewKey(session: Session, page: Dialog & { type: 'overview' 
   const agents = overviewAgents(session.store.getState().status.agents, query);
   const agent = itemAfter(session, agents, ({ name }) => name, selected, key)?.name;
   if (!agent) return page;
+  if (key.name === 'v' && query === undefined) session.showDiff(agent);
   if (key.name !== 'Enter') return { ...page, selected: agent };
   focus(session, agent);
   return undefined;

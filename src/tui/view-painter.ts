@@ -10,7 +10,7 @@ const REDRAW_MS = 100;
 const TICK_MS = 1000;
 
 /** Keeps the terminal, and the server's idea of what it shows, in step with the store. */
-export class Screen {
+export class ViewPainter {
   private compositor: Compositor;
   private readonly scenes = new SceneBuilder();
   private readonly unsubscribe: () => void;

@@ -10,7 +10,7 @@ import type { UiStore } from './store.ts';
 const RETURN_WAIT_MS = 500;
 
 /** The terminal's input, read here or, while the terminal is lent to it, by the server. */
-export class Keyboard {
+export class TerminalInput {
   private readonly decoder: InputDecoder;
   private loan: { peer: Peer; seen: number; sent: string; returned: Promise<void> } | undefined;
   private stopped = false;
