@@ -10,11 +10,23 @@ const STYLES: [RegExp, Style][] = [
   [/held|skipped|dropped|requested|exited/, 'yellow'],
 ];
 
+// A long log repeats these, and working them out would take most of its time.
+const styles = new Map<string, Style | undefined>();
+const names = new Map<unknown, string>();
+let minute = { utc: '', local: '' };
+
+function timeOf(at: string): string {
+  if (at.length !== 24 || !at.endsWith('Z')) return localTime(at).slice(5);
+  if (!minute.utc || !at.startsWith(minute.utc)) minute = { utc: at.slice(0, 17), local: localTime(at).slice(5, 17) };
+  return minute.local + at.slice(17, 19).replace(/\D/g, '?');
+}
+
 function eventLine(event: JournalEvent, json: boolean | undefined): string {
   if (json) return JSON.stringify(event);
-  const style = STYLES.find(([types]) => types.test(event.type))?.[1];
+  const style = styles.getOrInsertComputed(event.type, (type) => STYLES.find(([types]) => types.test(type))?.[1]);
+  const name = names.getOrInsertComputed(event.agent, (agent) => firstLine(String(agent ?? 'kickmux')).padEnd(8));
   const text = describeEvent(event);
-  return `${paint('dim', localTime(event.at).slice(5))}  ${paint('bold', firstLine(String(event.agent ?? 'kickmux')).padEnd(8))}  ${style ? paint(style, text) : text}`;
+  return `${paint('dim', timeOf(event.at))}  ${paint('bold', name)}  ${style ? paint(style, text) : text}`;
 }
 
 export function printEvents(events: JournalEvent[], json: boolean | undefined): void {

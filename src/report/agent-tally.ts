@@ -1,6 +1,7 @@
 import type { EventType, JournalEvent } from '../protocol/events.ts';
 import { AGENT_STATES, type AgentState, type AgentStatus } from '../protocol/status.ts';
 import type { AgentReport, Counted, Moment, Phase } from './report.ts';
+import { textOf, WorkTally } from './work-tally.ts';
 
 const COUNTED: Partial<Record<EventType, Counted>> = {
   'tab.answered': 'answers',
@@ -11,6 +12,8 @@ const COUNTED: Partial<Record<EventType, Counted>> = {
   'message.unconfirmed': 'unconfirmed',
 };
 
+const UNITS = ['cost', 'tokens'] as const;
+
 /** Folds one agent's events into its part of the report. Events before `from` only set the scene. */
 export class AgentTally {
   private readonly report: AgentReport;
@@ -19,8 +22,12 @@ export class AgentTally {
   private since = 0;
   private mark: { word: 'stalled' | 'done'; reason: string } | undefined;
   private ending: AgentReport['outcome'] | undefined;
-  /** The running total that the journal last gave. */
-  private totalCost: number | undefined;
+  /** The running totals that the journal last gave. */
+  private totals: { cost?: number; tokens?: number } = {};
+  /** It has put a question with `kickmux blocked`. */
+  private hasAsked = false;
+  private passedTree: string | null = null;
+  private readonly work = new WorkTally();
   private readonly from: number;
 
   constructor(name: string, run: string | undefined, from: number) {
@@ -36,7 +43,10 @@ export class AgentTally {
       kicks: [],
       handoffs: [],
       revivals: [],
-      commits: [],
+      ...this.work.finish(),
+      commitsRecorded: false,
+      tree: null,
+      tokens: null,
       cost: null,
       counts: {},
     };
@@ -45,7 +55,11 @@ export class AgentTally {
   add(event: JournalEvent, at: number): void {
     const moment = { at, reason: String(event.reason ?? '') };
     if (event.type.startsWith('agent.')) this.follow(event, moment);
-    if (at >= this.from) this.count(event, moment);
+    if (event.type === 'commits.followed') this.report.commitsRecorded = true;
+    if (event.type === 'check.passed') this.passedTree = textOf(event.tree) || null;
+    if (at < this.from) return;
+    this.count(event, moment);
+    this.work.add(event, at);
   }
 
   /** Its server vanished without closing it. `at` is that server's last sign of life. */
@@ -54,6 +68,13 @@ export class AgentTally {
     this.enter('exited', { at, reason: '' });
     this.ending = { word: 'lost', reason: 'kickmux itself was killed, or the machine went down' };
     if (!this.mark) this.report.needsPerson = { at, reason: this.ending.reason };
+  }
+
+  /** It was closed, or its server stopped. */
+  stop({ at, reason }: Moment): void {
+    const hadExited = this.state === 'exited' && this.stateReason;
+    this.ending ??= hadExited ? { word: 'exited', reason: this.stateReason } : { word: 'stopped', reason };
+    this.enter('exited', { at, reason });
   }
 
   /** A running server knows the present better than the journal does. */
@@ -66,7 +87,9 @@ export class AgentTally {
 
   finish(now: number): AgentReport {
     this.closeSpan(now);
-    return { ...this.report, outcome: this.mark ?? this.ending ?? { word: this.state, reason: this.stateReason } };
+    const outcome = this.mark ?? this.ending ?? { word: this.state, reason: this.stateReason };
+    const isChecked = outcome.word === 'done' && outcome.reason.startsWith('checked');
+    return { ...this.report, ...this.work.finish(), outcome, tree: isChecked ? this.passedTree : null };
   }
 
   private follow(event: JournalEvent, moment: Moment): void {
@@ -74,23 +97,30 @@ export class AgentTally {
     const { at, reason } = moment;
     switch (event.type) {
       case 'agent.started':
-        if (this.ending) this.setMark(undefined, at);
+        // An agent that `up` takes up again keeps its mark.
+        if (this.ending && event.mark !== (this.mark?.word ?? 'blocked')) this.setMark(undefined, at);
         this.enter('starting', moment);
         this.ending = undefined;
-        this.totalCost = typeof event.cost === 'number' ? event.cost : 0;
+        for (const unit of UNITS) this.totals[unit] = typeof event[unit] === 'number' ? event[unit] : 0;
         if (typeof event.cwd === 'string') report.cwd = event.cwd;
-        if (this.mark?.word !== 'stalled') report.needsPerson = null;
+        if (!this.waitsForPerson()) report.needsPerson = null;
         break;
       case 'agent.state':
         this.enter(AGENT_STATES.find((state) => state === event.state) ?? 'unknown', moment);
-        if (this.state !== 'exited' && this.mark?.word !== 'stalled') report.needsPerson = null;
+        if (this.state !== 'exited' && !this.waitsForPerson()) report.needsPerson = null;
         break;
       case 'agent.done':
         this.setMark({ word: 'done', reason }, at);
+        this.passedTree = textOf(event.tree) || this.passedTree;
         report.needsPerson = null;
         break;
       case 'agent.stalled':
         this.setMark({ word: 'stalled', reason }, at);
+        report.needsPerson = moment;
+        break;
+      case 'agent.blocked':
+        this.setMark(undefined, at);
+        this.hasAsked = true;
         report.needsPerson = moment;
         break;
       case 'agent.reopened':
@@ -102,14 +132,13 @@ export class AgentTally {
         report.needsPerson = moment;
         break;
       case 'agent.closed':
-        this.ending =
-          this.state === 'exited' && this.stateReason
-            ? { word: 'exited', reason: this.stateReason }
-            : { word: 'stopped', reason };
-        this.enter('exited', moment);
+        this.stop(moment);
         break;
       case 'agent.usage':
-        if (typeof event.cost === 'number') this.spend(event.cost, at);
+        for (const unit of UNITS) if (typeof event[unit] === 'number') this.spend(unit, event[unit], at);
+        break;
+      case 'agent.committed':
+        report.commitsRecorded = true;
     }
   }
 
@@ -126,9 +155,10 @@ export class AgentTally {
     else if (type === 'agent.revived') revivals.push(moment);
   }
 
-  private spend(total: number, at: number): void {
-    if (at >= this.from) this.report.cost = (this.report.cost ?? 0) + Math.max(0, total - (this.totalCost ?? total));
-    this.totalCost = total;
+  private spend(unit: (typeof UNITS)[number], total: number, at: number): void {
+    const { report, totals } = this;
+    if (at >= this.from) report[unit] = (report[unit] ?? 0) + Math.max(0, total - (totals[unit] ?? total));
+    totals[unit] = total;
   }
 
   private enter(state: AgentState, { at, reason }: Moment): void {
@@ -140,6 +170,11 @@ export class AgentTally {
   private setMark(mark: AgentTally['mark'], at: number): void {
     this.closeSpan(at);
     this.mark = mark;
+    this.hasAsked = false;
+  }
+
+  private waitsForPerson(): boolean {
+    return this.hasAsked || this.mark?.word === 'stalled';
   }
 
   /** Spans never overlap, even where the clock was set back. */

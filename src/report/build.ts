@@ -2,6 +2,7 @@ import { DAY } from '../common/duration.ts';
 import { serverPaths } from '../common/server-paths.ts';
 import { dial, greet } from '../protocol/dial.ts';
 import type { JournalEvent } from '../protocol/events.ts';
+import type { InboxItem } from '../protocol/inbox.ts';
 import type { Status } from '../protocol/status.ts';
 import { journalFiles, latestEvents, readJournalFile } from '../store/journal-reader.ts';
 import { addCommits } from './commits.ts';
@@ -10,6 +11,10 @@ import { Tally } from './tally.ts';
 
 /** How far before the report's start the journal is read, to know what each agent was doing by then. */
 const LEAD_IN = DAY;
+/** Of that part, only these events matter. */
+const SETS_THE_SCENE = /^(agent|server|task|commits)\.|^check\.passed/;
+/** The bulk of a journal, which tells the report nothing. */
+const ROUTINE = new Set(['message.queued', 'message.held', 'kick.scheduled', 'kick.skipped']);
 
 export interface Scope {
   /** With neither this nor `run`, the report covers the 24 hours up to the journal's last event. */
@@ -29,13 +34,22 @@ export async function buildReport(
   const from = since ?? startOf(root, run, agent);
   const tally = new Tally(from);
   const files = journalFiles(root, Math.max(0, run ? from : from - LEAD_IN));
+  const first = new Date(Math.max(0, from)).toISOString();
+  const leadIn = new Date(Math.max(0, from - LEAD_IN)).toISOString();
+  const matters = (at: string, type: string): boolean =>
+    at >= first ? !ROUTINE.has(type) : (at >= leadIn || type !== 'agent.state') && SETS_THE_SCENE.test(type);
   for (const [index, file] of files.entries()) {
     onProgress?.(`${index + 1}/${files.length}`);
-    for (const event of readJournalFile(file).events) if (wanted(event)) tally.add(event);
+    for (const event of readJournalFile(file, 0, matters).events) if (wanted(event)) tally.add(event);
   }
-  for (const id of new Set([...tally.unfinished(), ...(run ? [] : [undefined])]))
-    tally.settle(id, await liveStatus(root, id));
-  const report = tally.finish(root, Date.now());
+  let inbox: InboxItem[] | undefined;
+  for (const id of new Set([...tally.unfinished(), ...(run ? [] : [undefined])])) {
+    const live = await askServer(root, id);
+    tally.settle(id, live?.status);
+    if (id === undefined) inbox = live?.inbox;
+  }
+  const report = tally.finish(root, Date.now(), inbox);
+  report.needs = report.needs.filter(({ who }) => !agent || who.split('@')[0] === agent);
   report.agents = report.agents.filter(({ name }) => !agent || name === agent);
   await addCommits(report);
   return report;
@@ -49,11 +63,16 @@ function startOf(root: string, run: string | undefined, agent: string | undefine
   return run ? at : at - DAY;
 }
 
-async function liveStatus(root: string, run: string | undefined): Promise<Status | undefined> {
+async function askServer(root: string, run?: string): Promise<{ status: Status; inbox: InboxItem[] } | undefined> {
   // Agents can write to the journal, and a run's id becomes part of a path.
   if (run !== undefined && !/^\w{1,8}$/.test(run)) return undefined;
   const socket = await dial(serverPaths(root, run).socket);
   if (!socket) return undefined;
   const peer = await greet(socket);
-  return peer.call('status', null).finally(() => peer.close());
+  try {
+    const status = await peer.call('status', null);
+    return { status, inbox: status.inbox?.length ? (await peer.call('inbox', {})).items : [] };
+  } finally {
+    peer.close();
+  }
 }

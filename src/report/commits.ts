@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { SECOND } from '../common/duration.ts';
 import { Redactor } from '../store/redact.ts';
 import { tryGit } from '../workspace/git.ts';
@@ -6,14 +5,14 @@ import type { AgentReport, Commit, Report } from './report.ts';
 
 const MAX_COMMITS = 10_000;
 
-/** Gives each agent the commits that were made in its folder while it was at work. */
+/** Marks the commits that several agents may have made, and looks up those of agents for which none were recorded. */
 export async function addCommits(report: Report): Promise<void> {
-  const folders = new Map<string, AgentReport[]>();
-  for (const agent of report.agents) {
-    // A worktree is removed only once its commits are in the project's own.
-    const folder = agent.cwd && existsSync(agent.cwd) ? agent.cwd : report.root;
-    folders.set(folder, [...(folders.get(folder) ?? []), agent]);
-  }
+  const recorded = report.agents.flatMap(({ commits }) => commits);
+  for (const same of Map.groupBy(recorded, ({ hash }) => hash).values())
+    for (const commit of same) commit.shared = same.length > 1;
+
+  const unrecorded = report.agents.filter(({ commitsRecorded }) => !commitsRecorded);
+  const folders = Map.groupBy(unrecorded, ({ cwd }) => cwd ?? report.root);
   const redactor = new Redactor();
   redactor.learn(process.env);
   for (const [folder, agents] of folders) {

@@ -4,6 +4,7 @@ import { errorMessage, UserError } from '../common/errors.ts';
 import { unpainted } from '../common/paint.ts';
 import { buildReport } from './build.ts';
 import { chart } from './chart.ts';
+import { agentRows, type Rows, taskRows } from './details.ts';
 import type { AgentReport, Moment, Report } from './report.ts';
 import * as say from './wording.ts';
 
@@ -20,8 +21,8 @@ export async function appendStepSummary(file: string, root: string, run: string)
 
 export function reportMarkdown(report: Report): string {
   const { agents } = report;
-  const needs = agents.flatMap((agent) =>
-    agent.needsPerson ? `${code(say.labelOf(agent))} since ${moment(agent.needsPerson)}` : [],
+  const needs = report.needs.map(
+    (need) => `${code(need.who)} since ${moment(need)}${need.commands.map((line) => `\n  - ${code(line)}`).join('')}`,
   );
   const body =
     agents.length === 0
@@ -29,6 +30,7 @@ export function reportMarkdown(report: Report): string {
       : [
           say.period(report),
           ...(needs.length > 0 ? ['### Needs you', list(needs)] : ['Nothing needs you.']),
+          ...(report.tasks.length > 0 ? ['### Tasks', list(labelled(taskRows(report, code))), '### Agents'] : []),
           table(agents),
           // Indented, because no text can close such a block as it could a fence.
           chart(report, CHART_WIDTH, unpainted)
@@ -56,21 +58,16 @@ function table(agents: AgentReport[]): string {
 
 function agentSection(agent: AgentReport): string[] {
   const { word, reason } = agent.outcome;
-  const nested = (title: string, lines: string[]): string =>
-    lines.length > 0 ? `${title}\n${list(lines).replace(/^/gm, '  ')}` : '';
-  const commits = say.latest(
-    agent.commits,
-    (commit) => moment({ at: commit.at, reason: `${commit.hash} ${commit.subject}` }) + say.sharedNote(commit),
-  );
-  const items = [
-    `**${word}** ${code(reason)}`.trimEnd(),
-    say.timeSpent(agent),
-    say.otherCounts(agent),
-    nested('Handoffs', say.latest(agent.handoffs, moment)),
-    nested('Revivals', say.latest(agent.revivals, moment)),
-    nested('Commits', commits),
-  ];
-  return [`### ${code(say.labelOf(agent))}`, list(items.filter(Boolean))];
+  const items = [`**${word}** ${code(reason)}`.trimEnd(), ...labelled(agentRows(agent, code))];
+  return [`### ${code(say.labelOf(agent))}`, list(items)];
+}
+
+function labelled(rows: Rows): string[] {
+  return Object.entries(rows).flatMap(([label, lines]) => {
+    const title = label.charAt(0).toUpperCase() + label.slice(1);
+    if (lines.length > 1) return `${title}\n${list(lines).replace(/^/gm, '  ')}`;
+    return lines.map((line) => `${title}: ${line.replace(/^\$/, '\\$')}`);
+  });
 }
 
 function moment({ at, reason }: Moment): string {

@@ -1,4 +1,6 @@
 import type { AgentState } from '../protocol/status.ts';
+import type { TaskState } from '../protocol/tasks.ts';
+import type { Diffstat } from '../workspace/reflog.ts';
 
 // Times are milliseconds since the epoch.
 
@@ -22,12 +24,34 @@ export interface Kick {
   helped: boolean | null;
 }
 
-export interface Commit {
+export interface Commit extends Partial<Diffstat> {
   at: number;
   hash: string;
   subject: string;
   /** Another agent was working in the same folder, so it may be that one's. */
   shared: boolean;
+}
+
+/** A dialog that `declineAfter` declined, as often as it came. */
+export interface Refusal {
+  at: number;
+  summary: string;
+  /** The CLI's setting that would allow it next time. */
+  rule: string | null;
+  times: number;
+}
+
+export interface Need extends Moment {
+  who: string;
+  commands: string[];
+}
+
+export interface TaskReport extends Moment {
+  id: string;
+  title: string;
+  state: TaskState;
+  agent: string | null;
+  commit: string | null;
 }
 
 export interface AgentReport {
@@ -37,6 +61,8 @@ export interface AgentReport {
   cwd: string | null;
   /** Where it stands now, or how it ended. */
   outcome: { word: Phase | 'exited' | 'stopped' | 'lost'; reason: string };
+  /** The name of the tree that passed its check, while it is done. */
+  tree: string | null;
   needsPerson: Moment | null;
   timeline: Span[];
   time: Partial<Record<Phase, number>>;
@@ -44,6 +70,14 @@ export interface AgentReport {
   handoffs: Moment[];
   revivals: Moment[];
   commits: Commit[];
+  /** False for a journal that does not hold its commits. They are then looked up in git, by their times. */
+  commitsRecorded: boolean;
+  /** Summed over its commits. */
+  diffstat: Diffstat | null;
+  lastWords: { at: number; text: string } | null;
+  lastFailedCheck: (Moment & { tail: string }) | null;
+  refusals: Refusal[];
+  tokens: number | null;
   /** In US dollars. Null for a CLI that reports none. */
   cost: number | null;
   counts: Partial<Record<Counted, number>>;
@@ -55,7 +89,11 @@ export interface Report {
   root: string;
   from: number;
   to: number;
+  needs: Need[];
   agents: AgentReport[];
+  tasks: TaskReport[];
+  /** How the backlog ended, with the command that takes its work. */
+  backlog: (Moment & { take: string | null }) | null;
   /** Faults that belong to no agent's story, the latest of each wording. */
   problems: (Moment & { times: number })[];
 }

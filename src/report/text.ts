@@ -1,7 +1,8 @@
 import { basename } from 'node:path';
 import type { Paint, Style } from '../common/paint.ts';
 import { chart, PHASE_LOOKS } from './chart.ts';
-import type { AgentReport, Moment, Report } from './report.ts';
+import { agentRows, type Rows, taskRows } from './details.ts';
+import type { AgentReport, Report } from './report.ts';
 import * as say from './wording.ts';
 
 const OUTCOME_STYLES: Record<'exited' | 'stopped' | 'lost', { style: Style }> = {
@@ -18,10 +19,13 @@ export function reportText(report: Report, width: number, paint: Paint): string 
   );
   const sections =
     report.agents.length === 0
-      ? [[say.NOTHING_HAPPENED]]
+      ? [...(report.needs.length > 0 ? [needsLines(report, paint)] : []), [say.NOTHING_HAPPENED]]
       : [
           [`${paint('bold', say.oneLine(basename(report.root)))}  ${say.period(report)}`],
-          needs(report, paint),
+          needsLines(report, paint),
+          ...(report.tasks.length > 0
+            ? [[paint('bold', 'Tasks'), ...labelled(taskRows(report, say.oneLine), paint)]]
+            : []),
           chart(report, width, paint),
           ...report.agents.map((agent) => agentLines(agent, paint)),
         ];
@@ -29,36 +33,25 @@ export function reportText(report: Report, width: number, paint: Paint): string 
   return `${sections.map((lines) => lines.join('\n')).join('\n\n')}\n`;
 }
 
-function needs({ agents }: Report, paint: Paint): string[] {
-  const lines = agents.flatMap((agent) => {
-    const need = agent.needsPerson;
-    return need
-      ? `  ${paint('bold', say.labelOf(agent))}  ${say.oneLine(need.reason)} (since ${say.when(need.at)})`
-      : [];
-  });
+function needsLines({ needs }: Report, paint: Paint): string[] {
+  const lines = needs.flatMap(({ who, at, reason, commands }) => [
+    `  ${paint('bold', say.oneLine(who))}  ${say.oneLine(reason)} (since ${say.when(at)})`,
+    ...commands.map((command) => `    ${paint('cyan', say.oneLine(command))}`),
+  ]);
   return lines.length > 0 ? [paint(['bold', 'yellow'], 'Needs you'), ...lines] : [paint('green', 'Nothing needs you.')];
 }
 
 function agentLines(agent: AgentReport, paint: Paint): string[] {
   const { word, reason } = agent.outcome;
   const { style } = { ...PHASE_LOOKS, ...OUTCOME_STYLES }[word];
-  const moment = ({ at, reason }: Moment): string => `${say.when(at)}  ${say.oneLine(reason)}`;
-  const rows: Record<string, string[]> = {
-    time: [say.timeSpent(agent)],
-    cost: [say.dollars(agent.cost)],
-    kicks: [say.kickSummary(agent)],
-    handoffs: say.latest(agent.handoffs, moment),
-    revivals: say.latest(agent.revivals, moment),
-    commits: say.latest(
-      agent.commits,
-      (commit) => moment({ at: commit.at, reason: `${commit.hash} ${commit.subject}` }) + say.sharedNote(commit),
-    ),
-    also: [say.otherCounts(agent)],
-  };
   return [
     `${paint('bold', say.labelOf(agent))}  ${paint(style, word)}${reason && ` (${say.oneLine(reason)})`}`,
-    ...Object.entries(rows).flatMap(([label, lines]) =>
-      lines.filter(Boolean).map((line, index) => `  ${paint('dim', (index === 0 ? label : '').padEnd(9))} ${line}`),
-    ),
+    ...labelled(agentRows(agent, say.oneLine), paint),
   ];
+}
+
+function labelled(rows: Rows, paint: Paint): string[] {
+  return Object.entries(rows).flatMap(([label, lines]) =>
+    lines.map((line, index) => `  ${paint('dim', (index === 0 ? label : '').padEnd(9))} ${line}`),
+  );
 }

@@ -1,7 +1,7 @@
 import { formatDuration } from '../common/duration.ts';
 import { localTime } from '../common/local-time.ts';
 import { firstLine, plural } from '../common/text.ts';
-import type { AgentReport, Commit, Counted, Phase, Report } from './report.ts';
+import type { AgentReport, Counted, Phase, Report } from './report.ts';
 
 // What the terminal's report and the Markdown one both say.
 
@@ -68,8 +68,10 @@ export function dollars(cost: number | null): string {
   return cost === null ? '' : `$${cost.toFixed(2)}`;
 }
 
-export function sharedNote({ shared }: Commit): string {
-  return shared ? ' (shared folder)' : '';
+export function tokens(count: number | null): string {
+  if (!count) return '';
+  const [size, unit] = count >= 1e6 ? [1e6, 'M'] : count >= 1e3 ? [1e3, 'k'] : [1, ''];
+  return `${Math.round((count / size) * 10) / 10}${unit} tokens`;
 }
 
 /** The latest items as lines, after one that counts the rest. */

@@ -6,6 +6,7 @@ import { folderIdentity } from '../common/project-state.ts';
 import type { Journal } from '../store/journal.ts';
 import { followMove } from '../store/moved-project.ts';
 import { linkWorktrees, openRecords, reconcileRecords } from '../store/records.ts';
+import { CommitRecorder } from './commit-recorder.ts';
 
 /** For the owner of the state folder, before it reads any state. */
 export function openProject(root: string, run: string | undefined): void {
@@ -17,7 +18,7 @@ export function openProject(root: string, run: string | undefined): void {
   if (!run) followMove(root);
 }
 
-/** Puts `.kickmux/` back when it is deleted, and calls `onMoved` if the project leaves its place. */
+/** Records commits, puts `.kickmux/` back when it is deleted, and calls `onMoved` if the project leaves its place. */
 export function guardProject(root: string, journal: Journal, onMoved: (reason: string) => void): void {
   const identity = folderIdentity(root);
   let wasDeleted = false;
@@ -39,6 +40,7 @@ export function guardProject(root: string, journal: Journal, onMoved: (reason: s
     }
   };
   const timer = setInterval(look, SECOND).unref();
+  new CommitRecorder(root, journal);
   journal.on('event', ({ type }) => /^worktree\.|^agent\.started/.test(type) && linkWorktrees(root));
   let watcher: FSWatcher | undefined;
   try {

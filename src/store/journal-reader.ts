@@ -1,17 +1,22 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { EXCHANGE } from '../common/exchange.ts';
-import { parseJsonLines } from '../common/json-lines.ts';
 import { readBytes } from '../common/text-file.ts';
 import type { JournalEvent } from '../protocol/events.ts';
 import { restoreRecords } from './records.ts';
 
 export const JOURNAL_FILE_BYTES: number = 4 * 1024 * 1024;
-const FILE_NAME = /^\d{4}-\d\d-\d\d\.\d{3,}\.v1\.jsonl$/;
+const VERSION = 1;
+const FILE_NAME = /^\d{4}-\d\d-\d\d\.\d{3,}\.v(\d+)\.jsonl$/;
+/** How kickmux begins each line: the time stands at a fixed place, and the type follows it. */
+const HEAD = /\{"at":"([^"\\]{24})","type":"([\w.]+)"/y;
+
+/** Judges a line by its time and type alone, which spares the parsing of most of a long journal. */
+export type Glance = (at: string, type: string) => boolean;
 
 /** One file for each UTC day and 4 MB. The names sort by time and carry the format's version. */
 export function journalFileName(day: string, part: number): string {
-  return `${day}.${String(part).padStart(3, '0')}.v1.jsonl`;
+  return `${day}.${String(part).padStart(3, '0')}.v${VERSION}.jsonl`;
 }
 
 export function journalFolder(root: string): string {
@@ -20,23 +25,42 @@ export function journalFolder(root: string): string {
 
 /** Oldest first. With `since`, only the files that can hold events from then on. */
 export function journalFiles(root: string, since: number = 0): string[] {
+  return filesOf(root, since, (version) => version === VERSION);
+}
+
+/** Says which file is left out because a newer kickmux wrote it, if one is. Such files are never changed or pruned. */
+export function newerJournalNotice(root: string, since: number = 0): string | undefined {
+  const [newer] = filesOf(root, since, (version) => version > VERSION);
+  return newer && `${newer}: written by a newer kickmux, and left out; upgrade to read it`;
+}
+
+function filesOf(root: string, since: number, hasVersion: (version: number) => boolean): string[] {
   restoreRecords(root);
   const folder = journalFolder(root);
   if (!existsSync(folder)) return [];
   const firstDay = new Date(since).toISOString().slice(0, 10);
   return readdirSync(folder, { withFileTypes: true })
-    .filter((entry) => entry.isFile() && FILE_NAME.test(entry.name))
+    .filter((entry) => entry.isFile() && hasVersion(Number(FILE_NAME.exec(entry.name)?.[1])))
     .map((entry) => join(folder, entry.name))
     .filter((file) => basename(file) >= firstDay)
     .sort();
 }
 
-/** The whole lines after byte `from`, and where the next read should start. */
-export function readJournalFile(file: string, from: number = 0): { events: JournalEvent[]; end: number } {
-  const bytes = readBytes(file, { maxBytes: 4 * JOURNAL_FILE_BYTES, refuseLinks: true });
-  const end = bytes.lastIndexOf('\n') + 1;
-  const rows = parseJsonLines<JournalEvent>(bytes.toString('utf8', from, end));
-  return { events: rows.filter(({ at, type }) => typeof at === 'string' && typeof type === 'string'), end };
+/** The whole lines after byte `from`, and where the next read should start. What fails `glance` may be left out. */
+export function readJournalFile(
+  file: string,
+  from: number = 0,
+  glance?: Glance,
+): { events: JournalEvent[]; end: number } {
+  const { text, end } = wholeLines(file, from);
+  const events: JournalEvent[] = [];
+  for (let start = 0, stop = text.indexOf('\n'); stop >= 0; start = stop + 1, stop = text.indexOf('\n', start)) {
+    HEAD.lastIndex = start;
+    const head = glance && HEAD.exec(text);
+    const event = head && !glance(head[1] as string, head[2] as string) ? undefined : eventOf(text.slice(start, stop));
+    if (event) events.push(event);
+  }
+  return { events, end };
 }
 
 /** The last `count` events that pass the filter, oldest first. It reads only as far back as it must. */
@@ -45,10 +69,32 @@ export function latestEvents(
   count: number,
   wanted: (event: JournalEvent) => boolean = () => true,
 ): JournalEvent[] {
-  let events: JournalEvent[] = [];
+  const events: JournalEvent[] = [];
   for (const file of journalFiles(root).reverse()) {
+    const { text } = wholeLines(file, 0);
+    for (let stop = text.length - 1; stop > 0 && events.length < count; ) {
+      const before = text.lastIndexOf('\n', stop - 1);
+      const event = eventOf(text.slice(before + 1, stop));
+      if (event && wanted(event)) events.push(event);
+      stop = before;
+    }
     if (events.length >= count) break;
-    events = readJournalFile(file).events.filter(wanted).concat(events);
   }
-  return events.slice(Math.max(0, events.length - count));
+  return events.reverse();
+}
+
+function wholeLines(file: string, from: number): { text: string; end: number } {
+  const bytes = readBytes(file, { maxBytes: 4 * JOURNAL_FILE_BYTES, refuseLinks: true });
+  const end = bytes.lastIndexOf('\n') + 1;
+  return { text: bytes.toString('utf8', from, end), end };
+}
+
+/** Undefined for a line torn by a crash or a full disk. */
+function eventOf(line: string): JournalEvent | undefined {
+  try {
+    const event: JournalEvent = JSON.parse(line);
+    return typeof event.at === 'string' && typeof event.type === 'string' ? event : undefined;
+  } catch {
+    return undefined;
+  }
 }

@@ -11,5 +11,9 @@ export interface Exchange {
 export interface Job {
   question: string;
   env: Environment;
+  /** Its reason is a `TimeoutError` if the question is given up, and anything else if only this server stops. */
   signal: AbortSignal;
+  /** What the back end kept, before a restart, to fetch the answer without asking again. */
+  ticket?: string;
+  keepTicket(ticket: string): void;
 }

@@ -13,7 +13,10 @@ type Consultation = Job & { cwd: string; marker: string; earlier: Exchange[] };
 /** Puts one question to a tab's back end, within its time limit. A failure's message is one line with no secret. */
 export async function consult(config: TabConfig, job: Consultation): Promise<string> {
   const stop = new AbortController();
-  const timer = setTimeout(() => stop.abort(), Math.min(config.timeout, LONGEST_TIMER));
+  const timer = setTimeout(
+    () => stop.abort(new DOMException('timed out', 'TimeoutError')),
+    Math.min(config.timeout, LONGEST_TIMER),
+  );
   job.signal.addEventListener('abort', () => stop.abort());
   try {
     const answer = await askBackend(config, { ...job, signal: stop.signal });

@@ -37,7 +37,7 @@ export class TabPool extends EventEmitter<{ change: [] }> {
   constructor(options: PoolOptions) {
     super();
     this.options = options;
-    this.store = new TabStore(options.stateDir);
+    this.store = new TabStore(options.stateDir, (reason) => options.record('server.error', { reason }));
     this.states = new TabStates(this.store);
   }
 
@@ -62,10 +62,19 @@ export class TabPool extends EventEmitter<{ change: [] }> {
       throw new UserError(`${MAX_OPEN_QUESTIONS} questions are open already; wait for some answers`);
 
     const id = `${new Date().toISOString().slice(0, 19).replace(/[-:]/g, '')}-${randomId(3)}`;
-    const question: Question = { id, agent, summary: firstLine(text, 120), candidates, crashes: 0 };
+    const question: Question = {
+      id,
+      agent,
+      summary: firstLine(text, 120),
+      candidates,
+      named: options.tab !== undefined,
+      crashes: 0,
+    };
     this.store.add(question, text);
     this.dispatch();
-    const status = question.taken ? `Asked ${question.taken.tab}.` : `Queued until ${candidates.join(' or ')} is free.`;
+    if (question.nudge) return question.nudge;
+    const waitsFor = this.states.eligible(question).join(' or ');
+    const status = question.taken ? `Asked ${question.taken.tab}.` : `Queued until ${waitsFor} is free.`;
     if (agent === undefined) return `${status} The answer will be in ${answerPath(this.options.root, question)}`;
     return `${status} Keep working: a message will bring the answer.`;
   }
@@ -98,11 +107,10 @@ export class TabPool extends EventEmitter<{ change: [] }> {
   /** Hands queued questions to free tabs, oldest first, tells the askers of settled ones, and saves. */
   private dispatch(): void {
     for (const question of this.closed ? [] : this.store.questions.filter(isQueued)) {
-      const { candidates } = question;
-      const free = this.states.longestIdle(candidates);
+      const eligible = this.states.eligible(question);
+      const free = this.states.longestIdle(eligible);
       if (free) this.start(question, ...free);
-      else if (!candidates.some((name) => this.states.canAsk(name)))
-        this.fail(question, candidates.join(', '), 'the tab is no longer configured');
+      else if (eligible.length === 0) this.giveUp(question);
     }
     for (const question of this.store.questions.filter(({ nudge, taken }) => nudge && !taken)) this.tellAsker(question);
     this.changed();
@@ -120,7 +128,16 @@ export class TabPool extends EventEmitter<{ change: [] }> {
       const text = this.store.textOf(question);
       const earlier = config.openai ? this.store.conversation(tab) : [];
       const startedAt = Date.now();
-      const answer = await consult(config, { question: text, earlier, env: this.env, cwd: root, marker, signal });
+      const keepTicket = (ticket: string): void => {
+        question.tickets = { ...question.tickets, [tab]: ticket };
+        this.guarded(() => this.store.save());
+      };
+      const job = { question: text, earlier, env: this.env, cwd: root, marker, signal, keepTicket };
+      const answer = await consult(config, { ...job, ticket: question.tickets?.[tab] }).catch((error: unknown) => {
+        if (!signal.aborted) this.noteFailure(tab, errorMessage(error));
+        throw error;
+      });
+      this.states.noteAnswer(tab);
       const file = saveAnswer(root, question, answer);
       if (config.openai) this.guarded(() => this.store.remember(tab, { question: text, answer }));
       record('tab.answered', { ...details, file, seconds: Math.round((Date.now() - startedAt) / 1000) });
@@ -137,7 +154,7 @@ export class TabPool extends EventEmitter<{ change: [] }> {
     });
   }
 
-  /** The tab is taken until `work` ends. If it throws, the question has failed. */
+  /** The tab is taken until `work` ends. If it throws, the question has failed there, and may go to another. */
   private run(question: Question, tab: string, work: (signal: AbortSignal) => Promise<void>): void {
     const stop = new AbortController();
     const ended = work(stop.signal)
@@ -154,11 +171,31 @@ export class TabPool extends EventEmitter<{ change: [] }> {
     this.running.set(question, { stop, ended });
   }
 
+  private noteFailure(tab: string, reason: string): void {
+    this.states.noteFailure(tab, reason);
+    if (this.states.rest(tab)) this.options.record('tab.state', { tab, state: 'failing', reason });
+  }
+
   private fail(question: Question, tab: string, reason: string): void {
-    const failure = `${tab} could not answer "${question.summary}": ${reason}`;
+    question.failures = { ...question.failures, [tab]: reason };
+    this.options.record('tab.failed', { agent: question.agent, tab, question: question.summary, reason });
+    if (question.crashes >= MAX_CRASHES) this.giveUp(question);
+  }
+
+  /** No tab is left for the question. The asker hears what stood in the way at each. */
+  private giveUp(question: Question): void {
+    const { candidates, summary, agent } = question;
+    const untried = question.failures ? [] : candidates;
+    for (const tab of untried) {
+      const reason = this.states.rest(tab) ?? 'the tab is no longer configured';
+      question.failures = { ...question.failures, [tab]: reason };
+      this.options.record('tab.failed', { agent, tab, question: summary, reason });
+    }
+    const failure = Object.entries(question.failures ?? {})
+      .map(([tab, reason]) => `${tab} could not answer "${summary}": ${reason}`)
+      .join('\n');
     // Somebody outside a pane has only the file to look at.
     if (question.agent === undefined) this.guarded(() => saveAnswer(this.options.root, question, failure));
-    this.options.record('tab.failed', { agent: question.agent, tab, question: question.summary, reason });
     question.nudge = `${failure}\nGo on without it, or ask again if the cause may have passed.`;
   }
 

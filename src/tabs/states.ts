@@ -1,8 +1,14 @@
+import { isDeepStrictEqual } from 'node:util';
+import { formatDuration, HOUR, MINUTE } from '../common/duration.ts';
 import { UsageError } from '../common/errors.ts';
 import { suggestion } from '../common/suggestion.ts';
 import type { TabConfig } from '../config/schema.ts';
 import type { TabStatus } from '../protocol/status.ts';
 import { isQueued, type Question, type TabStore } from './store.ts';
+
+const FAILURES_BEFORE_REST = 2;
+const FIRST_REST = 5 * MINUTE;
+const LONGEST_REST = HOUR;
 
 /** Which tabs there are, who may ask them, and since when each has been busy or idle. */
 export class TabStates {
@@ -14,6 +20,8 @@ export class TabStates {
   }
 
   configure(tabs: Record<string, TabConfig>): void {
+    // A tab that has been mended in the config deserves a try at once.
+    for (const [name, config] of this.configs) if (!isDeepStrictEqual(config, tabs[name])) this.noteAnswer(name);
     this.configs = new Map(Object.entries(tabs));
     for (const name of this.store.tabs.keys()) if (!this.configs.has(name)) this.store.tabs.delete(name);
     for (const [name, { external }] of this.configs) {
@@ -38,6 +46,31 @@ export class TabStates {
     return this.configs.has(tab) && !this.configs.get(tab)?.external;
   }
 
+  /** The tabs that a question may go to now, or once they are free. */
+  eligible({ candidates, failures = {}, named }: Question): string[] {
+    return candidates.filter((tab) => this.canAsk(tab) && !Object.hasOwn(failures, tab) && (named || !this.rest(tab)));
+  }
+
+  /** Why a tab gets no questions for now, if it rests. */
+  rest(tab: string): string | undefined {
+    const { restsUntil = 0, reason } = this.store.tabs.get(tab)?.failed ?? {};
+    const left = restsUntil - Date.now();
+    return left > 0 ? `it keeps failing, and rests for ${formatDuration(left)} (${reason})` : undefined;
+  }
+
+  /** Each failure in a row after the first rests the tab, for twice as long as the one before. */
+  noteFailure(tab: string, reason: string): void {
+    const state = this.store.tabs.get(tab);
+    if (!state) return;
+    const times = (state.failed?.times ?? 0) + 1;
+    const rest = Math.min(FIRST_REST * 2 ** (times - FAILURES_BEFORE_REST), LONGEST_REST);
+    state.failed = { times, reason, restsUntil: times < FAILURES_BEFORE_REST ? 0 : Date.now() + rest };
+  }
+
+  noteAnswer(tab: string): void {
+    delete this.store.tabs.get(tab)?.failed;
+  }
+
   longestIdle(tabs: string[]): [string, TabConfig] | undefined {
     return [...this.configs]
       .filter(([name, { external }]) => tabs.includes(name) && !external && !this.questionOn(name))
@@ -55,7 +88,7 @@ export class TabStates {
   /** Only a change restarts the clock, so a bridge that reports "idle" every minute does not put off the reminder. */
   mark(tab: string, busy: boolean): boolean {
     if (!this.configs.has(tab) || this.store.tabs.get(tab)?.busy === busy) return false;
-    this.store.tabs.set(tab, { busy, since: Date.now() });
+    this.store.tabs.set(tab, { ...this.store.tabs.get(tab), busy, since: Date.now() });
     return true;
   }
 
@@ -63,10 +96,10 @@ export class TabStates {
     return [...this.configs].map(([name, { openai, external }]) => ({
       name,
       kind: openai ? 'openai' : external ? 'external' : 'command',
-      state: this.store.tabs.get(name)?.busy ? 'busy' : 'idle',
+      state: this.store.tabs.get(name)?.busy ? 'busy' : this.rest(name) ? 'failing' : 'idle',
       since: this.since(name),
       question: this.questionOn(name)?.summary ?? null,
-      queued: this.store.questions.filter((open) => isQueued(open) && open.candidates.includes(name)).length,
+      queued: this.store.questions.filter((open) => isQueued(open) && this.eligible(open).includes(name)).length,
     }));
   }
 

@@ -14,6 +14,12 @@ export interface Question {
   summary: string;
   /** The tabs that may take it. */
   candidates: string[];
+  /** `--tab` named its tab, so it goes there even during a rest, and to no other. */
+  named?: boolean;
+  /** What each tab that failed it said. */
+  failures?: Record<string, string>;
+  /** What a tab's back end needs to fetch its answer after a restart. */
+  tickets?: Record<string, string>;
   /** The tab that has it, and the mark on that tab's processes. */
   taken?: { tab: string; marker: string };
   /** How often a crash has interrupted it. */
@@ -29,6 +35,8 @@ export function isQueued({ taken, nudge }: Question): boolean {
 interface TabState {
   busy: boolean;
   since: number;
+  /** Failures since its last answer, and the last one's reason. */
+  failed?: { times: number; reason: string; restsUntil: number };
 }
 
 const STATE: Format<{ questions: Question[]; tabs: [string, TabState][] }> = {
@@ -61,10 +69,9 @@ export class TabStore {
   questions: Question[];
   readonly tabs: Map<string, TabState>;
   private readonly folder: string;
-
   private readonly tell: (problem: string) => void;
 
-  constructor(stateDir: string, tell: (problem: string) => void = console.error) {
+  constructor(stateDir: string, tell: (problem: string) => void) {
     this.tell = tell;
     this.folder = join(stateDir, 'tabs');
     const saved = this.read('state', STATE);

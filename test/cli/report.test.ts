@@ -84,6 +84,8 @@ test('tells the story of a night, with no server and no colour', async () => {
 
     Needs you
       docs  3 kicks brought no progress (since 03-02 00:00)
+        kickmux up
+        kickmux send docs "what to try next"
 
             22:00       23:40       01:20       03:00       04:40       06:20
     prover  ████████████░░███████████████~~~~~~~~~~~~~~█████!!!!█████████████───────
@@ -110,6 +112,94 @@ test('tells the story of a night, with no server and no colour', async () => {
     "
   `);
 });
+
+test('gives the checked tree, last words, the failing check, refusals, tokens and tasks', async () => {
+  const refusal = { summary: 'npm publish', rule: 'permissions.allow: Bash(npm publish)' };
+  const committed = (minute: number, hash: string, more = {}) =>
+    at(minute, 'agent.committed', 'main', { hash, subject: 'Parse', files: 2, insertions: 30, deletions: 4, ...more });
+  const project = scratch({
+    ...journalOf([
+      at(0, 'agent.started', 'main', { tokens: 500 }),
+      state(0, 'main', 'working'),
+      at(1, 'task.landed', undefined, { task: 'parser', title: 'Write the parser', commit: 'c'.repeat(40) }),
+      at(2, 'task.parked', undefined, { task: "it's", title: 'Ship it', reason: 'it stalled' }),
+      at(3, 'dialog.declined', 'main', refusal),
+      at(4, 'dialog.declined', 'main', refusal),
+      committed(5, 'a'.repeat(40)),
+      committed(6, 'b'.repeat(40), { replaces: 'a'.repeat(40) }),
+      at(7, 'check.failed', 'main', { reason: 'it exited with 1', tail: 'FAIL a.test.ts\n1 failed\n' }),
+      at(8, 'agent.usage', 'main', { tokens: 2_400_500 }),
+      at(9, 'check.passed', 'main', { tree: '0123456789abcdef' }),
+      at(9, 'agent.done', 'main', { reason: 'checked: it parses' }),
+      at(9, 'agent.said', 'main', { text: 'All done.\n\nI could not publish.' }),
+      at(10, 'backlog.finished', undefined, { reason: '1 landed', take: 'git merge kickmux/landed' }),
+      at(10, 'agent.closed', 'main'),
+      at(10, 'server.stopped'),
+    ]),
+  });
+  expect((await report(project)).replace(/^ +22:00.*c commit\n\n/ms, '')).toMatchInlineSnapshot(`
+    "project  2026-03-01 22:00 to 22:10 (10m)
+
+    Needs you
+      task it's  parked: it stalled (since 03-01 22:02)
+        kickmux task retry 'it'\\''s'
+        kickmux task skip 'it'\\''s'
+      backlog  1 landed (since 03-01 22:10)
+        git merge kickmux/landed
+
+    Tasks
+      done      Write the parser (ccccccc)
+      parked    Ship it (it stalled)
+
+    main  done (checked: it parses)
+      checked   tree 0123456789abcdef
+      time      working 10m
+      cost      2.4M tokens
+      commits   03-01 22:06  bbbbbbb Parse
+                2 file changes, +30 -4
+      said      All done.
+                I could not publish.
+      failed    03-01 22:07  it exited with 1
+                FAIL a.test.ts
+                1 failed
+      refused   03-01 22:04  npm publish (2 times)
+                to allow it: permissions.allow: Bash(npm publish)
+      also      1 failed done check
+    "
+  `);
+  const markdown = await report(project, '--markdown');
+  for (const text of ['tree `0123456789abcdef`', '`git merge kickmux/landed`', '`1 failed`', '2.4M tokens'])
+    expect(markdown).toContain(text);
+});
+
+test('a journal file of a newer version is named and left out', async () => {
+  const project = scratch({ ...journalOf(NIGHT), '.kickmux/journal/2026-03-03.000.v2.jsonl': '{}\n' });
+  for (const command of ['log', 'report'])
+    expect(await project.kickmux([command])).toMatchObject({
+      stdout: expect.stringContaining('prover'),
+      stderr: expect.stringMatching(/v2\.jsonl: written by a newer kickmux/),
+    });
+});
+
+test.each([true, false])(
+  "commits are recorded as they happen, and the person's are not (worktree: %s)",
+  async (worktree) => {
+    const steps = [{ run: 'printf "1\\n2\\n" > a.txt && git add a.txt && git commit -qm Mine' }];
+    const files = { '../home/.gitconfig': '[user]\nname=t\nemail=t@example.com' };
+    const project = standInProject({ main: { prompt: 'TASK', worktree, rules: [{ when: 'TASK', steps }] } }, { files });
+    commit(project, 0, 'Start');
+    await project.up();
+    await project.event('agent.committed');
+    await project.state('idle');
+    const git = (...words: string[]) => execFileSync('git', words, { cwd: project.root, env: project.env });
+    git('commit', '--quiet', '--allow-empty', '-m', 'By the person');
+    if (worktree) git('merge', '--quiet', '--no-edit', 'kickmux/main');
+    await project.ok('down');
+    expect((await json(project)).agents).toMatchObject([
+      { commits: [{ subject: 'Mine', shared: false }], diffstat: { files: 1, insertions: 2, deletions: 0 } },
+    ]);
+  },
+);
 
 test('colours the timeline on a terminal, and fits its width', async () => {
   const terminal = openTerminal(scratch(journalOf(NIGHT)), ['report'], { cols: 60, rows: 40 });

@@ -1,31 +1,31 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { json } from 'node:stream/consumers';
+import { text } from 'node:stream/consumers';
 import { atEnd } from './cleanup.ts';
 
 type Message = { role: string; content: string };
 
-/** An answer, or a failure: an HTTP status, or a dropped connection. */
-export type Reply = string | { status: number; message?: string; retryAfterMs?: number } | { drop: true };
+/** An answer, or a failure: an HTTP status, or a dropped connection. `pending` is a background response that is not ready. */
+export type Reply =
+  string | { status: number; message?: string; retryAfterMs?: number } | { drop: true } | { pending: true };
 
 /** A loopback server with OpenAI's two APIs. It takes replies from `plan`, and then answers "Re: QUESTION". */
 export async function modelApi(plan: (Reply | Promise<Reply>)[] = []) {
-  const requests: { path: string; key: string; model: string; messages: Message[] }[] = [];
+  const requests: { path: string; key: string; model: string; messages: Message[]; background?: boolean }[] = [];
   const server = createServer(async (request, response) => {
-    const {
-      model,
-      input,
-      messages = input,
-    } = (await json(request)) as Record<'input' | 'messages', Message[]> & { model: string };
-    requests.push({ path: request.url ?? '', key: request.headers.authorization ?? '', model, messages });
+    const { model, input, messages = input ?? [], background } = JSON.parse((await text(request)) || '{}');
+    requests.push({ path: request.url ?? '', key: request.headers.authorization ?? '', model, messages, background });
     const reply = await (plan.shift() ?? `Re: ${messages.at(-1)?.content}`);
     response.setHeader('content-type', 'application/json');
     if (typeof reply === 'string') {
       const output = [{ type: 'message', content: [{ type: 'output_text', text: reply }] }];
-      const body = input ? { object: 'response', output } : { choices: [{ message: { content: reply } }] };
+      const body = request.url?.includes('responses')
+        ? { object: 'response', output }
+        : { choices: [{ message: { content: reply } }] };
       response.end(JSON.stringify(body));
-    } else if ('drop' in reply) response.destroy();
+    } else if ('pending' in reply) response.end('{"object":"response","id":"r1","status":"queued","output":[]}');
+    else if ('drop' in reply) response.destroy();
     else {
       response.writeHead(reply.status, { 'retry-after-ms': reply.retryAfterMs ?? 1 });
       response.end(JSON.stringify({ error: { message: reply.message ?? 'try later' } }));

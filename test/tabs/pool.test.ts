@@ -1,7 +1,10 @@
+import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { isAlive } from '../../src/common/is-alive.ts';
 import { configSchema } from '../../src/config/schema.ts';
 import { TabPool } from '../../src/tabs/pool.ts';
@@ -65,6 +68,23 @@ describe('the pool', () => {
       expect(await t.answer(index + 1)).toBe(`Re: ${question}\n`);
     }
     expect(t.ask('four')).toContain('Asked b');
+  });
+
+  test('a tab that keeps failing is marked and rested, and its questions go to another', async () => {
+    const t = setUp({ bad: { command: 'exit 1' }, good: { command: 'cat' } });
+    for (let count = 1; count <= 6; count++) {
+      t.ask(`q${count}`);
+      expect(await t.answer(count)).toBe(`q${count}\n`);
+    }
+    expect(t.events.filter(({ type }) => type === 'tab.failed')).toHaveLength(2);
+    expect(t.pool.status()).toMatchObject([{ state: 'failing' }, { state: 'idle' }]);
+
+    t.ask('named', 'bad');
+    expect(await t.nudge(7)).toContain('bad could not answer "named": the command exited with 1');
+    expect(t.pool.ask({ agent: 'main', allowed: ['bad'], question: 'alone' })).toContain('rests for');
+    vi.setSystemTime(Date.now() + 11 * 60_000);
+    atEnd(() => vi.useRealTimers());
+    expect(t.pool.status()).toMatchObject([{ state: 'idle' }, { state: 'idle' }]);
   });
 
   test('refuses what it cannot ask', () => {
@@ -210,10 +230,54 @@ describe('an openai tab', () => {
     expect(openings(14)).toEqual(['yyyy', 'Re: ', 'last']);
   });
 
-  test('retries 429, 5xx and a lost connection', async () => {
-    const t = await openAi([{ drop: true }, { status: 429 }, { status: 500 }, { status: 503 }, 'at last']);
+  test('retries 429 and 5xx', async () => {
+    const t = await openAi([{ status: 429 }, { status: 500 }, { status: 503 }, 'at last']);
     t.ask('one');
     expect(await t.answer()).toBe('at last\n');
+  });
+
+  test.each([{ drop: true as const }, { status: 504 }])('sends no question twice after %o', async (reply) => {
+    const t = await openAi([reply]);
+    t.ask('one');
+    expect(await t.nudge()).toContain('not sent again, as it may be billed');
+    expect(t.api.requests).toHaveLength(1);
+  });
+
+  test('in background mode, asks once across a lost connection and a restart', async () => {
+    const t = await openAi([{ pending: true }, { drop: true }, NEVER, 'at last'], { api: 'responses' });
+    t.ask('one');
+    await expect.poll(() => t.api.requests.length).toBe(3);
+    await t.pool.close();
+    t.open();
+    expect(await t.answer()).toBe('at last\n');
+    expect(t.api.requests).toMatchObject([{ background: true }, ...Array(3).fill({ path: '/v1/responses/r1' })]);
+  });
+
+  test('cancels a background response that times out', async () => {
+    const t = await openAi(Array(9).fill({ pending: true }), { api: 'responses' }, '3s');
+    t.ask('one');
+    await expect.poll(() => t.api.requests.at(-1)?.path).toBe('/v1/responses/r1/cancel');
+  });
+
+  test('asks plainly where a server has no background mode', async () => {
+    const t = await openAi([{ status: 400, message: 'Unknown parameter: background' }], { api: 'responses' });
+    t.ask('one');
+    expect(await t.answer()).toBe('Re: one\n');
+  });
+
+  test('goes through HTTPS_PROXY', async () => {
+    const { host } = new URL((await modelApi()).baseUrl);
+    const proxy = createServer().listen(0, '127.0.0.1');
+    atEnd(() => proxy.close());
+    await once(proxy, 'listening');
+    const tabs = { gpt: { openai: { model: 'gpt-5', baseUrl: `https://${host}/v1` } } };
+    const t = setUp(tabs);
+    const HTTPS_PROXY = `127.0.0.1:${(proxy.address() as AddressInfo).port}`;
+    t.pool.configure(configSchema.parse({ tabs }).tabs, { OPENAI_API_KEY: KEY, HTTPS_PROXY });
+    t.ask('one');
+    const [request, socket] = await once(proxy, 'connect');
+    socket.on('error', () => {}).end('HTTP/1.1 403 Forbidden\r\n\r\n');
+    expect(request.url).toBe(host);
   });
 
   test.runIf(process.env.KICKMUX_TEST_SLOW)(

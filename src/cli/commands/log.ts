@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
 import { UsageError } from '../../common/errors.ts';
 import type { JournalEvent } from '../../protocol/events.ts';
-import { journalFiles, readJournalFile } from '../../store/journal-reader.ts';
+import { journalFiles, latestEvents, newerJournalNotice, readJournalFile } from '../../store/journal-reader.ts';
 import { printEvents } from '../event-line.ts';
 import { example, projectOf, sinceOption, warn } from '../helpers.ts';
 
@@ -59,7 +59,7 @@ async function showLog(root: string, agent: string | undefined, options: LogOpti
     (type === undefined || type.some((word) => event.type.includes(word) || event.kind === word));
   const offsets = new Map<string, number>();
   const readOn = (file: string): JournalEvent[] => {
-    const { events, end } = readJournalFile(file, offsets.get(file));
+    const { events, end } = readJournalFile(file, offsets.get(file), (at) => at >= first);
     offsets.set(file, end);
     return events.filter(wanted);
   };
@@ -70,10 +70,14 @@ async function showLog(root: string, agent: string | undefined, options: LogOpti
     if (process.stdout.writableNeedDrain) await once(process.stdout, 'drain');
   };
 
+  const notice = newerJournalNotice(root, since);
+  if (notice) warn(notice);
   const files = journalFiles(root, since);
   const limit = limitOf(options);
   if (limit === Number.POSITIVE_INFINITY) {
     for (const file of files) await show(readOn(file));
+  } else if (!follow && since === 0) {
+    await show(latestEvents(root, limit, wanted));
   } else {
     let events: JournalEvent[] = [];
     for (const file of files.toReversed()) if (events.length <= limit) events = readOn(file).concat(events);

@@ -4,7 +4,8 @@ import { paint } from '../../common/paint.ts';
 import { buildReport, type Scope } from '../../report/build.ts';
 import { reportMarkdown } from '../../report/markdown.ts';
 import { reportText } from '../../report/text.ts';
-import { example, printJson, projectOf, sinceOption } from '../helpers.ts';
+import { newerJournalNotice } from '../../store/journal-reader.ts';
+import { example, printJson, projectOf, sinceOption, warn } from '../helpers.ts';
 import { withProgress } from '../progress.ts';
 
 const MAX_WIDTH = 120;
@@ -19,6 +20,8 @@ export function define(command: Command): void {
     .option('--json', 'print JSON')
     .action(async (agent: string | undefined, options: Scope & { markdown?: boolean; json?: boolean }) => {
       const { root } = projectOf(command);
+      const notice = newerJournalNotice(root, options.since);
+      if (notice) warn(notice);
       const report = await withProgress('Reading the journal', (step) =>
         buildReport(root, { ...options, agent }, step),
       );

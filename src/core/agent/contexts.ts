@@ -93,6 +93,7 @@ export function onLaunched(step: Step, event: AgentEvent & { type: 'launched' })
     automode: isAutomode(next.state),
     cost: usage.cost,
     tokens: usage.tokens,
+    mark: next.state.mark?.kind,
   });
 }
 

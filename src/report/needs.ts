@@ -1,0 +1,37 @@
+import { shellWord } from '../common/text.ts';
+import type { InboxItem } from '../protocol/inbox.ts';
+import type { AgentReport, Need, Report } from './report.ts';
+
+/** What waits for the person, oldest first, each with the commands that deal with it. `inbox` is a running server's. */
+export function needsOf({ agents, tasks, backlog }: Omit<Report, 'needs'>, inbox: InboxItem[] | undefined): Need[] {
+  const needs: Need[] = (inbox ?? []).map(({ agent, kind, since, title, answers, commands }) => ({
+    who: agent ?? kind,
+    at: since,
+    reason: title,
+    // One line is too little to allow anything on, so the whole request is read first.
+    commands: answers.includes('allow') ? ['kickmux inbox'] : commands,
+  }));
+  for (const agent of agents) {
+    const isListed = !agent.run && inbox?.some((item) => item.agent === agent.name);
+    const isWorker = tasks.some((task) => task.agent === agent.name && task.state !== 'running');
+    if (!agent.needsPerson || isListed || isWorker) continue;
+    const who = agent.run ? `${agent.name}@${agent.run}` : agent.name;
+    needs.push({ who, ...agent.needsPerson, commands: commandsFor(agent, inbox !== undefined) });
+  }
+  if (!inbox?.some(({ kind }) => kind === 'task')) {
+    for (const { id, at, reason } of tasks.filter(({ state }) => state === 'parked')) {
+      const commands = ['retry', 'skip'].map((verb) => `kickmux task ${verb} ${shellWord(id)}`);
+      needs.push({ who: `task ${id}`, at, reason: `parked: ${reason}`, commands });
+    }
+  }
+  if (backlog?.take) needs.push({ who: 'backlog', at: backlog.at, reason: backlog.reason, commands: [backlog.take] });
+  return needs.sort((a, b) => a.at - b.at);
+}
+
+function commandsFor({ name, run, outcome }: AgentReport, serverRuns: boolean): string[] {
+  const agent = shellWord(name);
+  if (run) return [`kickmux log ${agent} --run ${shellWord(run)}`];
+  const start = serverRuns ? [] : ['kickmux up'];
+  if (outcome.word === 'stalled') return [...start, `kickmux send ${agent} "what to try next"`];
+  return serverRuns ? [`kickmux capture ${agent}`, `kickmux restart ${agent}`] : start;
+}
