@@ -16,6 +16,7 @@ export const COMMANDS = {
   add: { summary: 'Start one more agent', load: () => import('./commands/add.ts') },
   close: { summary: 'End one agent', load: () => import('./commands/close.ts') },
   ls: { summary: 'List every running project, and what needs you in it', load: () => import('./commands/ls.ts') },
+  task: { summary: 'List, add, retry, skip and land the tasks of a backlog', load: () => import('./commands/task.ts') },
   log: { summary: 'Show what fired, and why', load: () => import('./commands/log.ts') },
   report: { summary: 'Sum up the night: timelines, kicks, cost, commits', load: () => import('./commands/report.ts') },
   skill: {
@@ -33,6 +34,7 @@ export const GROUPS: Record<string, CommandName[]> = {
   'Start and stop': ['run', 'up', 'down', 'reload', 'add', 'close'],
   Look: ['status', 'ls', 'log', 'report', 'capture', 'wait'],
   Steer: ['send', 'kick', 'refresh', 'improve', 'restart', 'automode', 'pause'],
+  Backlog: ['task'],
   'For agents and scripts': ['ask', 'nudge', 'handoff', 'done', 'tab'],
   'Skills and lessons': ['skill', 'lesson'],
 };

@@ -62,7 +62,7 @@ function markdownFor(text: string, file: string, title: string, body: string): s
   const [, marks] = /^(#+) /.exec(tasks.at(-1)?.text ?? '') ?? [];
   const item = [
     `- [ ] ${id ? `${id}${/^\d+$/.test(id) ? '.' : ''} ` : ''}${title}`,
-    ...(body ? body.split('\n') : []),
+    ...(body ? ['', ...body.split('\n')] : []),
   ].join('\n  ');
   const depth = headingsOf(readMarkdown(text)).at(-1)?.depth ?? 2;
   // The end of the file may be a list of criteria, where a box is no task.

@@ -183,7 +183,7 @@ function ordered(entries: Entry[], lines: string[]): WrittenTask[] {
     const byItem = new Map(entries.map(({ item, task }) => [item, task]));
     for (const { item, task } of entries) {
       const outer = item.parent && byItem.get(item.parent);
-      if (!outer) continue;
+      if (outer?.state !== 'open') continue;
       outer.follows = [...(outer.follows ?? []), task];
       task.needs.push(...outer.needs);
     }

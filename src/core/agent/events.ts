@@ -77,5 +77,7 @@ export type AgentEvent =
   | { type: 'departed'; ids: string[]; flight: Flight }
   | { type: 'putBack'; ids: string[]; reason: string; typedOnly?: boolean }
   | { type: 'settled'; ids: string[]; fate: Fate; details: EventDetails }
+  /** The backlog could not land what it called done. */
+  | { type: 'workReturned'; text: string }
   | { type: 'skillsChanged' }
   | { type: 'lessonsChosen'; context: string; memory: LessonSession; texts: string[] };

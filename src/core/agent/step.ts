@@ -11,7 +11,7 @@ import type { AgentEvent } from './events.ts';
 import { factsOf } from './facts.ts';
 import { offerHandoff, onHandoffFile } from './handoffs.ts';
 import { close, failToLaunch, launched, restore, stop, suspend } from './lifecycle.ts';
-import { queueRefresh } from './marks.ts';
+import { queueRefresh, reopen } from './marks.ts';
 import { type Agent, blankLive, exitOf, isAutomode, isSupervised } from './state.ts';
 import {
   accept,
@@ -129,6 +129,8 @@ function apply(step: Step, event: AgentEvent): Step {
       return putBack(step, messages(event.ids), event.reason, event.typedOnly);
     case 'settled':
       return settle(step, messages(event.ids), event.fate, event.details);
+    case 'workReturned':
+      return queue(reopen(step, 'its work came back'), { kind: 'nudge', text: event.text, wakes: true });
     case 'skillsChanged':
       return renewRefresh(step);
     case 'lessonsChosen':

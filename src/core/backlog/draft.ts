@@ -87,11 +87,11 @@ export class Draft {
   }
 
   /** A streak is only a guess, so any other cause replaces it. */
-  hold(hold: Hold): void {
+  hold(hold: Omit<Hold, 'since'>): void {
     const standing = this.state.hold?.cause;
     if (standing && (hold.cause === 'streak' || standing === hold.cause)) return;
     if (standing === 'landing') return;
-    this.state.hold = hold;
+    this.state.hold = { ...hold, since: this.world.now };
     this.record('backlog.held', { reason: hold.reason });
   }
 }

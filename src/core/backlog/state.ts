@@ -74,6 +74,7 @@ export interface Usage {
 export interface Hold {
   cause: 'agent' | 'budget' | 'landing' | 'streak';
   reason: string;
+  since: number;
 }
 
 export interface Backlog {

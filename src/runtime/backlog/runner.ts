@@ -45,10 +45,12 @@ export class BacklogRunner {
   /** The effects of one task take turns, and so do those of the queue. */
   private readonly lanes = new Map<string, Promise<void>>();
   private readonly file: WatchedFile;
+  private readonly only: Task[] | undefined;
   private readonly landed = new Set<string>();
   private lastLanding: string | undefined;
   private hasWorkToTake = false;
   private timer: NodeJS.Timeout | undefined;
+  private glance: NodeJS.Immediate | undefined;
   private savedAt = 0;
   private shown: BacklogStatus | undefined;
   private crewSeen: World['crew'] | undefined;
@@ -61,6 +63,7 @@ export class BacklogRunner {
     this.site = new Site({ root, configFile, rules: plan, marker, signal: this.stopping.signal, redact });
     this.workshop = new Workshop(this.site, plan, crew, record);
     this.file = new WatchedFile(root, plan.file, (reason) => record('backlog.warning', { reason }));
+    this.only = plan.only?.map((id) => findTask(this.file.tasks, id));
     this.state = loadBacklog(root, plan);
   }
 
@@ -68,11 +71,10 @@ export class BacklogRunner {
   async start({ byPerson }: { byPerson: boolean }): Promise<void> {
     const { file, branch } = this.plan;
     this.save();
-    const only = this.plan.only?.map((id) => findTask(this.file.tasks, id));
     await this.readGit(byPerson);
     this.ports.record('backlog.started', { reason: `${file} lands on ${branch}`, file, branch });
     this.timer = setInterval(() => this.look(), LOOK_EVERY).unref();
-    this.dispatch({ type: 'restarted', byPerson, retry: byPerson ? only : undefined });
+    this.dispatch({ type: 'restarted', byPerson, retry: byPerson ? this.only : undefined });
   }
 
   /** The person's `up` on a backlog that is open already. */
@@ -88,7 +90,10 @@ export class BacklogRunner {
 
   /** Called whenever anything about any agent has changed, which is far more often than the backlog cares about. */
   crewChanged(): void {
-    if (this.timer && !isDeepStrictEqual(this.crewSeen, this.ports.crew.members())) this.dispatch({ type: 'looked' });
+    this.glance ??= setImmediate(() => {
+      this.glance = undefined;
+      if (this.timer && !isDeepStrictEqual(this.crewSeen, this.ports.crew.members())) this.dispatch({ type: 'looked' });
+    });
   }
 
   statuses(): TaskStatus[] {
@@ -97,8 +102,7 @@ export class BacklogRunner {
 
   /** The tasks that this run is for. */
   wanted(): TaskStatus[] {
-    const only = this.only();
-    return this.statuses().filter((_, place) => only?.has(this.file.tasks[place]?.key ?? '') ?? true);
+    return this.statuses().filter(({ id }) => this.only?.some((task) => task.id === id) ?? true);
   }
 
   taskNamed(id: string): Task {
@@ -138,11 +142,6 @@ export class BacklogRunner {
     if (hasChanged || hasEnded) this.ports.changed();
   }
 
-  private only(): Set<string> | undefined {
-    const { only } = this.plan;
-    return only && new Set(only.flatMap((id) => this.file.tasks.find((task) => task.id === id)?.key ?? []));
-  }
-
   private world(): World {
     const { parallel, reviewer, budget } = this.plan;
     return {
@@ -150,7 +149,7 @@ export class BacklogRunner {
       awake: this.ports.awake(),
       tasks: this.file.tasks,
       landed: this.landed,
-      only: this.only(),
+      only: this.only && new Set(this.only.map(({ key }) => key)),
       crew: this.ports.crew.members(),
       paused: this.ports.isPaused(),
       settings: { parallel, reviews: reviewer !== undefined, maxReturns: MAX_RETURNS, budget },
