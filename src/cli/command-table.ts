@@ -17,6 +17,7 @@ export const COMMANDS = {
   close: { summary: 'End one agent', load: () => import('./commands/close.ts') },
   ls: { summary: 'List every running project, and what needs you in it', load: () => import('./commands/ls.ts') },
   task: { summary: 'List, add, retry, skip and land the tasks of a backlog', load: () => import('./commands/task.ts') },
+  diff: { summary: 'Show what an agent or a task has changed', load: () => import('./commands/diff.ts') },
   log: { summary: 'Show what fired, and why', load: () => import('./commands/log.ts') },
   report: { summary: 'Sum up the night: timelines, kicks, cost, commits', load: () => import('./commands/report.ts') },
   skill: {
@@ -32,7 +33,7 @@ export type CommandName = keyof typeof COMMANDS;
 export const GROUPS: Record<string, CommandName[]> = {
   'Set up': ['demo', 'init', 'doctor', 'completion'],
   'Start and stop': ['run', 'up', 'down', 'reload', 'add', 'close'],
-  Look: ['status', 'ls', 'log', 'report', 'capture', 'wait'],
+  Look: ['status', 'ls', 'diff', 'log', 'report', 'capture', 'wait'],
   Steer: ['send', 'kick', 'refresh', 'improve', 'restart', 'automode', 'pause'],
   Backlog: ['task'],
   'For agents and scripts': ['ask', 'nudge', 'handoff', 'done', 'tab'],
