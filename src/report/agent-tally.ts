@@ -26,6 +26,8 @@ export class AgentTally {
   private totals: { cost?: number; tokens?: number } = {};
   /** It has put a question with `kickmux blocked`. */
   private hasAsked = false;
+  /** How its program ended, if kickmux did not end it. */
+  private ownExit: string | undefined;
   private passedTree: string | null = null;
   private readonly work = new WorkTally();
   private readonly from: number;
@@ -72,8 +74,7 @@ export class AgentTally {
 
   /** It was closed, or its server stopped. */
   stop({ at, reason }: Moment): void {
-    const hadExited = this.state === 'exited' && this.stateReason;
-    this.ending ??= hadExited ? { word: 'exited', reason: this.stateReason } : { word: 'stopped', reason };
+    this.ending ??= this.ownExit ? { word: 'exited', reason: this.ownExit } : { word: 'stopped', reason };
     this.enter('exited', { at, reason });
   }
 
@@ -101,6 +102,7 @@ export class AgentTally {
         if (this.ending && event.mark !== (this.mark?.word ?? 'blocked')) this.setMark(undefined, at);
         this.enter('starting', moment);
         this.ending = undefined;
+        this.ownExit = undefined;
         for (const unit of UNITS) this.totals[unit] = typeof event[unit] === 'number' ? event[unit] : 0;
         if (typeof event.cwd === 'string') report.cwd = event.cwd;
         if (!this.waitsForPerson()) report.needsPerson = null;
@@ -127,8 +129,15 @@ export class AgentTally {
         this.setMark(undefined, at);
         report.needsPerson = null;
         break;
-      case 'agent.attention':
+      case 'agent.exited':
+        this.ownExit = reason;
+        this.enter('exited', moment);
+        break;
       case 'agent.failed':
+        this.ownExit = reason;
+        report.needsPerson = moment;
+        break;
+      case 'agent.attention':
         report.needsPerson = moment;
         break;
       case 'agent.closed':

@@ -39,12 +39,12 @@ export class CommitRecorder {
 
   private follow(event: JournalEvent): void {
     const { agent, type, at } = event;
-    if (!agent || !/^(agent\.(started|state|done|closed)|message\.queued)$/.test(type)) return;
+    if (!agent || !/^(agent\.(started|state|exited|done|closed)|message\.queued)$/.test(type)) return;
     const known = this.agents.get(agent);
     const state = event.state ?? known?.state ?? 'exited';
     if (known) this.collect(agent, known, state);
     if (type === 'agent.closed') this.agents.delete(agent);
-    if (type !== 'agent.started' && type !== 'agent.state') return;
+    if (!/^agent\.(started|state|exited)$/.test(type)) return;
 
     const followed = known && type !== 'agent.started' ? known : this.open(event);
     if (!followed) return;

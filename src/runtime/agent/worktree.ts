@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { errorMessage, UserError } from '../../common/errors.ts';
-import { EXCHANGE, exchangeFolder, WORKTREES } from '../../common/exchange.ts';
+import { worktreeFolder } from '../../common/project-state.ts';
 import { expandHome } from '../../config/command-line.ts';
 import type { AgentConfig } from '../../config/schema.ts';
 import type { Workplace, Worktree } from '../../core/agent/state.ts';
@@ -21,7 +21,7 @@ function inTurn(change: () => Promise<void>): Promise<void> {
 export function workplace(root: string, slot: string, config: AgentConfig): Workplace {
   const origin = resolve(root, expandHome(config.cwd));
   if (!config.worktree) return { cwd: origin, worktree: undefined };
-  const folder = join(root, EXCHANGE, WORKTREES, slot);
+  const folder = worktreeFolder(root, slot);
   return {
     cwd: resolve(folder, gitNow(origin, 'rev-parse', '--show-prefix').replace(/\n$/, '')),
     worktree: { origin, folder, branch: `kickmux/${slot}` },
@@ -29,13 +29,12 @@ export function workplace(root: string, slot: string, config: AgentConfig): Work
 }
 
 /** Makes the agent's worktree, unless an earlier run has left it. A branch that was left is taken up where it stands. */
-export function openWorktree({ state: { worktree }, services, record }: AgentRunner): Promise<void> {
+export function openWorktree({ state: { worktree }, record }: AgentRunner): Promise<void> {
   if (!worktree || existsSync(join(worktree.folder, '.git'))) return Promise.resolve();
   const { origin, folder, branch } = worktree;
   return inTurn(async () => {
     if (!(await tryGit(origin, 'rev-parse', '--verify', 'HEAD')))
       throw new UserError(`worktree: true needs a git repository with a commit in ${origin}`);
-    exchangeFolder(services.root, WORKTREES);
     // Git still lists a worktree whose folder was deleted by hand.
     if (!existsSync(folder)) await tryGit(origin, 'worktree', 'remove', folder);
     const exists = await tryGit(origin, 'rev-parse', '--verify', `refs/heads/${branch}`);
