@@ -53,6 +53,7 @@ const builds = await Promise.all([
       hook: 'src/clis/hook-relay.ts',
       dispatch: 'src/cli/dispatch.ts',
       'quick-lesson': 'src/cli/quick-lesson.ts',
+      'quick-task': 'src/cli/quick-task.ts',
       'quick-records': 'src/cli/quick-records.ts',
       re2js: 're2js',
       'lesson-index': 'src/lessons/write-index.ts',

@@ -13,6 +13,6 @@ const name = words[0]?.startsWith('-') || readCommandLine(words).asksAbout ? und
 if (name && Object.hasOwn(QUICK_COMMANDS, name)) {
   const { load } = QUICK_COMMANDS[name as keyof typeof QUICK_COMMANDS];
   void import('./execute.ts').then(({ executeAlone }) => executeAlone(words, load));
-} else if (name === 'lesson') createRequire(import.meta.url)(packageFile('dist/quick-lesson.cjs'));
+} else if (name === 'lesson' || name === 'task') createRequire(import.meta.url)(packageFile(`dist/quick-${name}.cjs`));
 else if (name === 'log' || name === 'report') createRequire(import.meta.url)(packageFile('dist/quick-records.cjs'));
 else void import(pathToFileURL(packageFile('dist/kickmux.js')).href);

@@ -14,8 +14,9 @@ export async function withServer<Result>(project: Project, launch: (peer: Peer) 
   try {
     return await launch(peer);
   } catch (error) {
-    const { agents, tabs } = await peer.call('status', null);
+    const { agents, tabs, backlog } = await peer.call('status', null);
     if (
+      !backlog &&
       agents.every(({ pid, exitCode }) => pid === null && exitCode === CANNOT_START) &&
       tabs.every(({ state }) => state === 'idle')
     )
@@ -31,9 +32,9 @@ export function startConfigured(project: Project, once: boolean, fresh: boolean 
   return withServer(project, async (peer) => {
     const result = await peer.call('up', { configFile: project.configFile, env: process.env, once, fresh });
     for (const warning of result.warnings ?? []) warn(warning);
-    const { agents } = await peer.call('status', null);
-    if (agents.length === 0) throw noAgents(project);
-    const hopeless = result.failures.length > 0 && result.failures.length >= agents.length;
+    const { agents, backlog } = await peer.call('status', null);
+    if (agents.length === 0 && !backlog) throw noAgents(project);
+    const hopeless = !backlog && result.failures.length > 0 && result.failures.length >= agents.length;
     for (const failure of hopeless ? result.failures.slice(0, -1) : result.failures) warn(failure);
     if (hopeless) throw new UserError(result.failures.at(-1) as string);
     return result;

@@ -3,6 +3,7 @@ import type { InboxMethods } from './inbox.ts';
 import type { InspectionMethods } from './inspection.ts';
 import type { AgentReply, AgentRequest } from './requests.ts';
 import type { Status } from './status.ts';
+import type { TaskMethods } from './tasks.ts';
 import type { ViewNotifications } from './view.ts';
 
 export const PROTOCOL_VERSION: number = 1;
@@ -27,7 +28,7 @@ export interface LaunchResult {
   warnings?: string[];
 }
 
-export interface Methods extends InboxMethods, InspectionMethods {
+export interface Methods extends InboxMethods, InspectionMethods, TaskMethods {
   hello(params: { protocol: number; pane?: string }): { version: string; pid: number };
   status(params: null): Status;
   /** Starts the `status` and `event` notifications, and returns the latest events. */
@@ -50,6 +51,7 @@ export interface Methods extends InboxMethods, InspectionMethods {
       automode?: boolean;
       worktree?: boolean;
       check?: string;
+      setup?: string;
       reuse?: boolean;
     },
   ): { name: string };

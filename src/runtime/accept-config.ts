@@ -1,10 +1,11 @@
-import { basename, resolve } from 'node:path';
+import { basename, relative, resolve, sep } from 'node:path';
 import { loadProfile, screenPattern } from '../clis/profile.ts';
 import { errorMessage, UsageError } from '../common/errors.ts';
 import { EXCHANGE, WORKTREES } from '../common/exchange.ts';
 import { expandHome, splitCommand } from '../config/command-line.ts';
 import { loadConfig, readConfigFile } from '../config/load.ts';
 import { type AgentConfig, agentConfig, type Config, NAME, NAME_RULE } from '../config/schema.ts';
+import type { TasksConfig } from '../config/tasks.ts';
 import type { AgentSpec } from '../core/agent/state.ts';
 import { checkKeys } from '../protocol/keys.ts';
 import type { Params } from '../protocol/peer.ts';
@@ -51,24 +52,61 @@ export function acceptConfig(root: string, file: string | undefined): AcceptedCo
     }
     return { ...specOf(root, name, agent, blameAgent), configured: true };
   });
+  if (config.tasks) {
+    const { worker, reviewer } = acceptBacklog(root, config.tasks, blame);
+    for (const { name, config: agent } of reviewer ? [worker, reviewer] : [worker])
+      for (const skill of agent.skills) blame(['tasks', name, 'skills'], () => skills.fullText(skill));
+  }
   return { config, specs };
+}
+
+const blameKey: Blame = (key, check) => {
+  try {
+    return check();
+  } catch (error) {
+    throw new UsageError(`${key.join('.')}: ${errorMessage(error)}`);
+  }
+};
+
+export function acceptBacklog(
+  root: string,
+  tasks: TasksConfig<AgentConfig>,
+  blame: Blame = blameKey,
+): TasksConfig<AgentSpec> {
+  const accept = (role: string, agent: AgentConfig): AgentSpec => {
+    const blameRole: Blame = (key, check) => blame(['tasks', role, ...key], check);
+    blameRole(['cwd'], () =>
+      refuseIf(
+        relative(root, resolve(root, expandHome(agent.cwd))).split(sep)[0] === '..',
+        'must be inside the project',
+      ),
+    );
+    return specOf(root, role, agent, blameRole);
+  };
+  const worker = accept('worker', tasks.worker);
+  for (const [key, isReported] of [
+    ['cost', worker.profile.reportsCost],
+    ['tokens', worker.profile.reportsTokens],
+  ] as const)
+    blame(['tasks', 'budget', key], () =>
+      refuseIf(Boolean(tasks.budget[key]) && !isReported, `${worker.profile.name} reports no ${key}; use time:`),
+    );
+  return {
+    ...tasks,
+    file: expandHome(tasks.file),
+    worker,
+    reviewer: tasks.reviewer && accept('reviewer', tasks.reviewer),
+  };
 }
 
 /** An agent that is given on the command line or in the TUI. `taken` are the names that a made-up one must avoid. */
 export function adHocSpec(
   root: string,
-  { name, command, cwd, prompt, profile, automode, worktree, check }: Params<'add'>,
+  { name, command, cwd, prompt, profile, automode, worktree, check, setup }: Params<'add'>,
   taken: string[],
 ): AgentSpec {
   if (name !== undefined && !NAME.test(name)) throw new UsageError(`"${name}": ${NAME_RULE}`);
-  const blame: Blame = (key, check) => {
-    try {
-      return check();
-    } catch (error) {
-      throw new UsageError(`${key.join('.')}: ${errorMessage(error)}`);
-    }
-  };
-  const words = blame(['command'], () => splitCommand(command));
+  const words = blameKey(['command'], () => splitCommand(command));
   const stem =
     basename(words[0] as string)
       .replace(/\..*/, '')
@@ -79,8 +117,8 @@ export function adHocSpec(
   return specOf(
     root,
     name ?? free,
-    agentConfig({ command: words, cwd, prompt, profile, automode, worktree, done: { check } }),
-    blame,
+    agentConfig({ command: words, cwd, prompt, profile, automode, worktree, setup, done: { check } }),
+    blameKey,
   );
 }
 

@@ -10,6 +10,7 @@ import type { Journal } from '../store/journal.ts';
 import { acceptConfig } from './accept-config.ts';
 import type { AgentRunner } from './agent/runner.ts';
 import { workplace } from './agent/worktree.ts';
+import { closeBacklog, openBacklog } from './backlog/desk.ts';
 import { addAgent, agentsLeftBehind, closeAgent, restoreAgent, resume, watchSkills } from './roster.ts';
 import type { Services } from './services.ts';
 
@@ -31,9 +32,11 @@ export async function up(
   { once, fresh }: { once?: boolean; fresh?: boolean },
 ): Promise<LaunchResult> {
   const { saved, agents, unreadable } = services;
-  if (once && saved.launched && agents.size > 0) return { started: [], failures: [], notes: [] };
+  if (once && saved.launched && (agents.size > 0 || services.backlog)) return { started: [], failures: [], notes: [] };
   if (fresh || agents.size === 0 || !saved.launched) adopt(services, configFile);
   const [failures, notes]: [string[], string[]] = [[], []];
+  // Its agents are about to be closed, which would park their tasks.
+  if (fresh) await closeBacklog(services);
   const takeUp = async (stored: StoredAgent): Promise<void> => {
     const { name } = stored;
     const spec = saved.specs.find((each) => each.name === name);
@@ -61,6 +64,13 @@ export async function up(
   if (fresh)
     await Promise.all([...agents.values()].map((each) => closeAgent(each, 'it starts anew', { keepMessages: true })));
   const result = await startMissing(services);
+  try {
+    const progress = await openBacklog(services, { byPerson: true });
+    if (progress) notes.push(progress);
+  } catch (error) {
+    if (agents.size === 0) throw error;
+    failures.push(errorMessage(error));
+  }
   const warnings = [...unreadable].filter((problem) => !result.failures.some((failure) => failure.endsWith(problem)));
   unreadable.clear();
   return { started: result.started, failures: [...failures, ...result.failures], notes, warnings };

@@ -1,5 +1,7 @@
 import { EXIT } from '../common/errors.ts';
+import { isTaskAgent } from '../core/backlog/crew-member.ts';
 import { nextRunStep, type RunEnd } from '../core/run-end.ts';
+import type { Outcome } from '../tasks/summary.ts';
 import type { Server } from './server.ts';
 
 /** Waits until a headless run is over: every agent has finished one way or another, or one is blocked. */
@@ -10,12 +12,14 @@ export function endOfRun(server: Server): Promise<RunEnd> {
   const review = (): void => {
     queued = false;
     if (server.stopping) return;
-    const runners = [...agents.values()];
+    const runners = [...agents.values()].filter(({ state }) => !isTaskAgent(state));
+    const { backlog } = server.services;
     const step = nextRunStep(
       runners.map(({ state }) => state),
       clock.now(),
     );
-    if (step.next === 'end') resolve(step);
+    if (backlog?.state.busy && step.next !== 'blocked') return;
+    if (step.next === 'end') resolve(backlog ? withBacklog(step, backlog.outcome()) : step);
     else if (step.next === 'wait') clock.wakeAt(step.until ?? Number.POSITIVE_INFINITY, review);
     else if (step.next !== 'blocked') for (const runner of runners) runner.dispatch({ type: step.next });
     else {
@@ -30,4 +34,8 @@ export function endOfRun(server: Server): Promise<RunEnd> {
   };
   server.onChange();
   return promise;
+}
+
+function withBacklog(agents: RunEnd, { exitCode, text }: Outcome): RunEnd {
+  return agents.exitCode === EXIT.ok ? { exitCode, reason: text } : { ...agents, reason: `${agents.reason}; ${text}` };
 }

@@ -10,6 +10,7 @@ import { adHocSpec } from './accept-config.ts';
 import { checkReach, serveRequest } from './agent/requests.ts';
 import type { AgentRunner } from './agent/runner.ts';
 import { reload, up } from './apply-config.ts';
+import { giveOrder } from './backlog/desk.ts';
 import { inboxItems } from './inbox/sources.ts';
 import { serveInspection, textAboveScreen } from './inspection.ts';
 import { replyTo } from './request-folder.ts';
@@ -93,6 +94,10 @@ export function serveClient(server: Server, peer: Peer): void {
   peer.handle('add', (params) => {
     asPerson('adding an agent', params.env);
     return add(services, params);
+  });
+  peer.handle('task', (order) => {
+    asPerson(`\`task ${order.do}\``);
+    return giveOrder(services, order);
   });
   peer.handle('close', async ({ agent }) => {
     asPerson('closing an agent');

@@ -2,11 +2,20 @@ import { MINUTE } from '../common/duration.ts';
 import { outsidePane } from '../common/environment.ts';
 import { randomId } from '../common/ids.ts';
 import { firstLine } from '../common/text.ts';
+import { isTaskAgent } from '../core/backlog/crew-member.ts';
 import { runShellCommand } from '../platform/shell-command.ts';
 import type { JournalEvent } from '../protocol/events.ts';
 import type { Services } from './services.ts';
 
 const TIMEOUT = MINUTE / 2;
+
+/** A task's agent is done long before its work has landed, and its troubles park the task. So its task speaks for it. */
+function isWorthACall({ agents }: Services, { type, agent = '', cause }: JournalEvent): boolean {
+  if (type === 'task.parked' || type === 'backlog.held' || type === 'backlog.finished') return true;
+  if (type !== 'agent.attention' && type !== 'agent.done') return false;
+  const state = agents.get(agent)?.state;
+  return !state || !isTaskAgent(state) || cause === 'blocked' || cause === 'unreadable';
+}
 
 /** Runs `notify.command` when the person is needed or the work is done. */
 export class Notifier {
@@ -17,7 +26,7 @@ export class Notifier {
     this.services = services;
     services.journal.on('event', (event) => {
       const { command } = services.saved.config.notify;
-      if (!command || (event.type !== 'agent.attention' && event.type !== 'agent.done')) return;
+      if (!command || !isWorthACall(services, event)) return;
       const notice = this.run(command, event).finally(() => this.running.delete(notice));
       this.running.add(notice);
     });

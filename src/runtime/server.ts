@@ -22,6 +22,7 @@ import { readState, writeState } from '../store/state-file.ts';
 import { TabPool } from '../tabs/pool.ts';
 import { type AcceptedConfig, acceptConfig } from './accept-config.ts';
 import { openLibraries } from './apply-config.ts';
+import { closeBacklog, reviveBacklog } from './backlog/desk.ts';
 import { Clock } from './clock.ts';
 import { keepAwake } from './keep-awake.ts';
 import { serveClient } from './methods.ts';
@@ -135,6 +136,7 @@ export class Server {
       },
       changed: () => {
         this.subscribers.statusChanged();
+        this.services.backlog?.crewChanged();
         this.onChange();
       },
     };
@@ -169,6 +171,7 @@ export class Server {
       .map((stored) => restoreAgent(services, stored));
     this.open();
     await Promise.all(agents.map((agent) => resume(agent, 'the kickmux server died')));
+    await reviveBacklog(services);
   }
 
   /** Ends every agent and closes everything. The next `up` takes the agents up again. With `resumable`, nothing is tidied away. */
@@ -211,6 +214,7 @@ export class Server {
   private async shutDown(reason: string, resumable: boolean): Promise<void> {
     const { services } = this;
     const { run, paths } = services;
+    await closeBacklog(services);
     for (const stored of agentsLeftBehind(services).filter(isSupervised)) restoreAgent(services, stored);
     await Promise.all([
       this.requests?.close(),

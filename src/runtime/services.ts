@@ -7,6 +7,7 @@ import type { Journal } from '../store/journal.ts';
 import type { SavedServer } from '../store/server-file.ts';
 import type { TabPool } from '../tabs/pool.ts';
 import type { AgentRunner } from './agent/runner.ts';
+import type { BacklogRunner } from './backlog/runner.ts';
 import type { Clock } from './clock.ts';
 
 /** What all the agents of one server share. */
@@ -27,6 +28,8 @@ export interface Services {
   /** Holds the `kickmux` that agents call. */
   readonly binDir: string;
   readonly requestFolder: string;
+  /** The backlog that is being worked through. */
+  backlog?: BacklogRunner | undefined;
   skills: SkillLibrary;
   lessons: LessonLibrary;
   save(): void;

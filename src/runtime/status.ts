@@ -11,6 +11,7 @@ export function serverStatus(services: Services): Status {
   return {
     server: { pid: process.pid, version: VERSION, root, paused: saved.paused, prefix, keys },
     agents: all.map(agentStatus),
+    backlog: services.backlog?.status,
     inbox: inboxHeadlines(services),
     tabs: tabs.status().map((tab) => {
       const patience = all

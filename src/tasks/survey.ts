@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import { UsageError } from '../common/errors.ts';
 import type { Project } from '../common/project.ts';
 import { suggestion } from '../common/suggestion.ts';
+import { expandHome } from '../config/command-line.ts';
 import { taskStatuses } from '../core/backlog/standing.ts';
 import { type Backlog, EMPTY_BACKLOG, isUnderWay } from '../core/backlog/state.ts';
 import { DEFAULT_BRANCH, type TaskStatus } from '../protocol/tasks.ts';
@@ -38,7 +39,10 @@ export async function locateBacklog(
   const config = configFile ? (await import('../config/load.ts')).loadConfig(configFile).tasks : undefined;
   const found = (): string | undefined =>
     [latestBacklogFile(root) ?? [], USUAL_FILES].flat().find((name) => existsSync(resolve(root, name)));
-  return { file: given === undefined ? (config?.file ?? found()) : resolve(given), branch: config?.branch };
+  return {
+    file: given === undefined ? (config ? expandHome(config.file) : found()) : resolve(given),
+    branch: config?.branch,
+  };
 }
 
 export async function surveyBacklog(project: Project, given?: string): Promise<Survey> {

@@ -11,13 +11,14 @@ export function define(command: Command): void {
     .option('--prompt <text>', 'its task')
     .option('--automode', 'keep it working with nobody watching')
     .option('--worktree', 'give it a git worktree and a branch of its own')
+    .option('--setup <command>', 'a shell command that is run once in its new worktree')
     .option('--check <command>', 'a shell command that must exit 0 for the work to count as done')
     .option('--profile <name>', 'claude, codex, gemini, generic, or a profile file')
     .action(
       async (
         name: string,
         words: string[],
-        options: Pick<Params<'add'>, 'prompt' | 'automode' | 'profile' | 'worktree' | 'check'>,
+        options: Pick<Params<'add'>, 'prompt' | 'automode' | 'profile' | 'worktree' | 'setup' | 'check'>,
       ) => {
         await withServer(projectOf(command), (peer) => peer.call('add', { name, ...adHocAgent(words), ...options }));
         print(`started ${name}`);

@@ -8,13 +8,17 @@ import type { RunEnd } from '../../core/run-end.ts';
 import { appendStepSummary } from '../../report/markdown.ts';
 import { type AcceptedConfig, acceptConfig, adHocSpec } from '../../runtime/accept-config.ts';
 import { startAgents } from '../../runtime/apply-config.ts';
+import { openBacklog } from '../../runtime/backlog/desk.ts';
 import { endOfRun } from '../../runtime/headless.ts';
 import { Server } from '../../runtime/server.ts';
 import { printEvents } from '../event-line.ts';
 import { durationOption, example, projectOf, textArgument, warn } from '../helpers.ts';
 import { adHocAgent, noAgents } from '../launching.ts';
+import { asksForBacklog, type BacklogOptions, backlogOfRun, backlogOptions } from '../run-backlog.ts';
 
-export interface RunOptions {
+export interface RunOptions extends BacklogOptions {
+  worktree?: boolean;
+  setup?: string;
   prompt?: string;
   profile?: string;
   check?: string;
@@ -28,6 +32,8 @@ export function define(command: Command): void {
     .argument('[command...]', 'run this one agent, not those of the config')
     .option('--prompt <text>', 'the task, in place of the one in the config; - reads it from standard input')
     .option('--check <command>', 'a shell command that must exit 0 for the work to count as done')
+    .option('--worktree', 'give each agent a git worktree and a branch of its own')
+    .option('--setup <command>', 'a shell command that is run once in each new worktree')
     .option('--profile <name>', 'the profile of COMMAND')
     .option('--timeout <duration>', 'stop after this long, with exit code 124', durationOption)
     .option('--json', 'print events as JSON, one a line')
@@ -35,7 +41,11 @@ export function define(command: Command): void {
       const prompt = options.prompt && (await textArgument([options.prompt]));
       await runHeadless(projectOf(command), words, { ...options, prompt });
     });
-  example(command, 'kickmux run --prompt "Make the tests pass" --check "npm test" --timeout 2h -- claude');
+  example(
+    backlogOptions(command),
+    'kickmux run --prompt "Make the tests pass" --check "npm test" --timeout 2h -- claude',
+    'kickmux run --tasks BACKLOG.md --check "npm test" --parallel 3 -- claude',
+  );
 }
 
 /** Runs the agents in automode, on a server of the run's own inside this process, until they are finished. */
@@ -56,7 +66,11 @@ export async function runHeadless(project: Project, words: string[], options: Ru
   process.stdout.removeAllListeners('error').on('error', () => {});
 
   const { failures, started } = await startAgents(server.services, plan.specs);
-  const end = await Promise.race([endOfRun(server), interrupted]);
+  const ended = openBacklog(server.services, { byPerson: true, only: options.task }).then(
+    () => endOfRun(server),
+    (error): RunEnd => ({ exitCode: error.exitCode ?? EXIT.failure, reason: errorMessage(error) }),
+  );
+  const end = await Promise.race([ended, interrupted]);
   await server.stop(end.reason.split('\n', 1)[0] as string);
   const summary = process.env.GITHUB_STEP_SUMMARY;
   if (summary) await appendStepSummary(summary, root, run).catch((error) => warn(errorMessage(error)));
@@ -65,12 +79,19 @@ export async function runHeadless(project: Project, words: string[], options: Ru
   if (failures.length > 0) process.exitCode = EXIT.failure;
 }
 
-function planRun(project: Project, words: string[], { prompt, profile, check }: RunOptions): AcceptedConfig {
-  const { config, specs: configured } = acceptConfig(project.root, project.configFile);
-  const specs = words.length > 0 ? [adHocSpec(project.root, { ...adHocAgent(words), profile }, [])] : configured;
+function planRun(project: Project, words: string[], options: RunOptions): AcceptedConfig {
+  const { root, configFile } = project;
+  const { prompt, profile, check, worktree, setup } = options;
+  const { config, specs: configured } = acceptConfig(root, configFile);
+  if (asksForBacklog(options) || (config.tasks && words.length === 0 && configured.length === 0))
+    return { config: { ...config, tasks: backlogOfRun(root, config.tasks, words, options) }, specs: [] };
+  if (words.length > 0) config.tasks = undefined;
+  const specs = words.length > 0 ? [adHocSpec(root, { ...adHocAgent(words), profile }, [])] : configured;
   if (specs.length === 0) throw noAgents(project);
   for (const { config: agent } of specs) {
     agent.automode = true;
+    agent.worktree ||= worktree ?? false;
+    agent.setup = setup ?? agent.setup;
     agent.improve ??= false;
     agent.prompt = prompt ?? agent.prompt;
     agent.done = { ...agent.done, check: check ?? agent.done.check };

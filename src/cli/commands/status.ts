@@ -3,6 +3,7 @@ import { formatDuration } from '../../common/duration.ts';
 import { paint } from '../../common/paint.ts';
 import { firstLine } from '../../common/text.ts';
 import type { AgentStatus, TabStatus } from '../../protocol/status.ts';
+import type { BacklogStatus } from '../../protocol/tasks.ts';
 import { callServer } from '../connect.ts';
 import { example, printJson, projectOf } from '../helpers.ts';
 
@@ -13,6 +14,7 @@ export function define(command: Command): void {
     const now = Date.now();
     const lines = [
       ...status.agents.flatMap((agent) => agentLines(agent, now)),
+      ...(status.backlog ? backlogLines(status.backlog) : []),
       ...status.tabs.map((tab) => tabLine(tab, now)),
     ];
     process.stdout.write(`${lines.join('\n') || 'no agents'}\n`);
@@ -41,6 +43,15 @@ function agentLines(agent: AgentStatus, now: number): string[] {
       .slice(0, 10)
       .flatMap(({ kind, id, held }) => detail('waiting', `${kind} ${id}${held ? `: ${held}` : ''}`)),
     ...detail('waiting', agent.messages.length > 10 && `${agent.messages.length - 10} more`),
+  ];
+}
+
+function backlogLines({ file, counts, hold, take }: BacklogStatus): string[] {
+  const summary = Object.entries(counts).flatMap(([state, count]) => (count > 0 ? `${count} ${state}` : []));
+  const details = [hold && `held: ${firstLine(hold, 300)}`, take && `take the landed work with: ${take}`];
+  return [
+    `${paint('bold', firstLine(file))}  ${summary.join(' · ')}`,
+    ...details.flatMap((line) => (line ? `  ${line}` : [])),
   ];
 }
 

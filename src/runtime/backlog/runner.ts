@@ -8,7 +8,7 @@ import { stepBacklog } from '../../core/backlog/step.ts';
 import type { Recorder } from '../../protocol/events.ts';
 import type { BacklogStatus, TaskStatus } from '../../protocol/tasks.ts';
 import { type BacklogOwner, backlogId, loadBacklog, saveBacklog } from '../../tasks/saved.ts';
-import { backlogStatus, outcomeOf } from '../../tasks/summary.ts';
+import { backlogStatus, type Outcome, outcomeOf } from '../../tasks/summary.ts';
 import { findTask, landedTasks } from '../../tasks/survey.ts';
 import type { Task } from '../../tasks/task.ts';
 import { isAncestor, prepareBranch } from '../../workspace/landing.ts';
@@ -100,9 +100,10 @@ export class BacklogRunner {
     return taskStatuses(this.state, { tasks: this.file.tasks, landed: this.landed });
   }
 
-  /** The tasks that this run is for. */
-  wanted(): TaskStatus[] {
-    return this.statuses().filter(({ id }) => this.only?.some((task) => task.id === id) ?? true);
+  /** How it stands with the tasks that this run is for. */
+  outcome(): Outcome {
+    const wanted = this.statuses().filter(({ id }) => this.only?.some((task) => task.id === id) ?? true);
+    return outcomeOf(wanted, this.status);
   }
 
   taskNamed(id: string): Task {
@@ -137,8 +138,7 @@ export class BacklogRunner {
     for (const effect of effects) this.perform(effect);
     // A task that was saved a moment ago still belongs to this night.
     if (hasEnded && this.rereadFile()) this.dispatch({ type: 'looked' });
-    if (hasEnded && !this.state.busy)
-      this.ports.record('backlog.finished', outcomeOf(this.wanted(), this.status).details);
+    if (hasEnded && !this.state.busy) this.ports.record('backlog.finished', this.outcome().details);
     if (hasChanged || hasEnded) this.ports.changed();
   }
 

@@ -1,6 +1,7 @@
 import { firstLine } from '../../common/text.ts';
 import { visibleText } from '../../common/visible-text.ts';
 import type { InboxHeadline, InboxItem } from '../../protocol/inbox.ts';
+import { taskItems } from '../backlog/inbox-items.ts';
 import type { Services } from '../services.ts';
 import { agentItems } from './agent-items.ts';
 
@@ -8,6 +9,7 @@ import { agentItems } from './agent-items.ts';
 const SOURCES: ((services: Services) => InboxItem[])[] = [
   // What agents wait for.
   agentItems,
+  taskItems,
 ];
 
 function allItems(services: Services): InboxItem[] {

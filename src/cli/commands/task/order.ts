@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { EMPTY_BACKLOG } from '../../../core/backlog/state.ts';
 import { stepAtRest } from '../../../core/backlog/step.ts';
+import { dial, greet } from '../../../protocol/dial.ts';
 import type { TaskOrder } from '../../../protocol/tasks.ts';
 import { Journal } from '../../../store/journal.ts';
 import { eventFor } from '../../../tasks/orders.ts';
@@ -15,6 +16,11 @@ export async function run(command: Command): Promise<void> {
   const [id = '', ...words] = command.args;
   const order: TaskOrder = { do: command.name() as TaskOrder['do'], id, note: await textArgument(words) };
   const { file, branch, tasks, written, saved, landed } = await surveyBacklog(project, command.opts().file);
+  const socket = saved?.owner && (await dial(saved.owner.socket));
+  if (socket) {
+    const peer = await greet(socket);
+    return print((await peer.call('task', order).finally(() => peer.close())).text);
+  }
   const task = findTask(written, id);
   const backlog = saved?.backlog ?? EMPTY_BACKLOG;
   const { event, text } = eventFor(order, task, { state: tasks[written.indexOf(task)]?.state, isHeld: !!backlog.hold });
