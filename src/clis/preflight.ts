@@ -54,6 +54,10 @@ export function withoutHooks(cause: string, mend: string): Diagnosis {
   return warning(`${cause}, so no message or lesson reaches it in the middle of a turn`, mend);
 }
 
+export function forScreenReader(setting: string): Diagnosis {
+  return problem(`with ${setting} it draws no composer that can be recognised`, 'turn that off for this agent');
+}
+
 /** The folder and those above it, as far as the root of its git repository: trust does not reach into one. */
 export function upToRepository(folder: string): string[] {
   const folders = upwards(folder);

@@ -5,6 +5,7 @@ import {
   asksPermission,
   type Candidate,
   type Diagnosis,
+  forScreenReader,
   ok,
   type Preflight,
   problem,
@@ -102,6 +103,12 @@ export const checks: Preflight = {
     if (listed('httpHookAllowedEnvVars')?.includes('KICKMUX_LAUNCH') === false)
       return withoutHooks("httpHookAllowedEnvVars shuts out kickmux's hooks", 'add "KICKMUX_LAUNCH" to it');
     return ok('hooks are added at each launch');
+  },
+
+  obstacles(candidate: Candidate): Diagnosis[] {
+    const forReader =
+      hasOption(candidate.args, '--ax-screen-reader') || allSettings(candidate).some((each) => each.axScreenReader);
+    return forReader ? [forScreenReader('--ax-screen-reader or axScreenReader')] : [];
   },
 
   rebindsEnter(candidate: Candidate): string | undefined {

@@ -17,6 +17,7 @@ export interface Settings {
   allowedHttpHookUrls: string[];
   httpHookAllowedEnvVars: string[];
   skipDangerousModePermissionPrompt: boolean;
+  axScreenReader: boolean;
   apiKeyHelper: string;
   env: Record<string, string>;
   statusLine: { command?: string };

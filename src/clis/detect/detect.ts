@@ -119,10 +119,14 @@ function decide(
 
   const limit = sign('limited', 'overlay');
   if (limit) return { ...limit, state: 'blocked', limitDialog: true };
-  if (reports.blocked) return said('blocked', 'a dialog is open', reports.blocked.message);
+  // A turn that failed for its login is reported as blocked, though no dialog is open and the next prompt may work.
+  const { main, blocked } = reports;
+  const loginFailed = composer && main?.kind === 'auth' && blocked === main && remedyFor(main.message);
+  if (reports.blocked && !loginFailed) return said('blocked', 'a dialog is open', reports.blocked.message);
   const dialog = sign('blocked');
   if (dialog) return dialog;
   if (turn.beginning && !composer?.text) return { state: 'working', signal: 'hook', reason: 'a prompt went in' };
+  if (loginFailed) return withCure(said('error', 'its login failed'), regions.report);
   // Where the CLI reports its own state, a working sign on the screen can only be a quotation or a stale frame.
   // A failure alone does not say that the turn is over, since the CLI may be trying again at once.
   const restsByReport = reports.main ? AT_REST.includes(reports.main.state) : reported && turn.scheduled;

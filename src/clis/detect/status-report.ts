@@ -2,6 +2,8 @@ import { firstLine } from '../../common/text.ts';
 
 export interface StatusReport {
   state: string;
+  /** For `blocked`: permission, question or auth. */
+  kind?: string;
   message: string;
 }
 
@@ -23,7 +25,11 @@ export class StatusReports {
     if (!state) return;
     const id = fields.get('id');
     const said = firstLine(Buffer.from(fields.get('msg') ?? '', 'base64').toString(), 300);
-    const report = { state, message: said || [fields.get('kind'), id].filter(Boolean).join(': ') };
+    const report = {
+      state,
+      kind: fields.get('kind'),
+      message: said || [fields.get('kind'), id].filter(Boolean).join(': '),
+    };
     if (id === undefined) {
       this.main = state === 'clear' ? undefined : report;
       if (state === 'clear') this.#blockedParts.clear();

@@ -6,6 +6,7 @@ import {
   asksPermission,
   type Candidate,
   type Diagnosis,
+  forScreenReader,
   ok,
   type Preflight,
   problem,
@@ -76,9 +77,7 @@ export const checks: Preflight = {
     const forReader =
       hasOption(candidate.args, '--screen-reader') || settingsOf(candidate).ui?.accessibility?.screenReader;
     return [
-      forReader
-        ? problem('with ui.accessibility.screenReader its prompt is not recognised', 'turn it off for this agent')
-        : [],
+      forReader ? forScreenReader('ui.accessibility.screenReader') : [],
       projectSettings(candidate).ui?.errorVerbosity === 'low'
         ? warning(
             'with ui.errorVerbosity low it retries a spent quota without end',

@@ -11,3 +11,31 @@ test('Gemini CLI makes no request between a spent quota and its reset', async ()
   expect((await project.status()).agents[0]?.state).toBe('limited');
   expect(project.api.requests).toHaveLength(1);
 });
+
+const refusal = (status: number, message: string, code?: string) => ({
+  error: { status, body: { type: 'error', error: { type: 'invalid_request_error', message, code } } },
+});
+const TOO_LONG = {
+  claude: refusal(400, 'prompt is too long: 250000 tokens > 200000 maximum'),
+  codex: refusal(400, 'Your input exceeds the context window of this model.', 'context_length_exceeded'),
+};
+
+test.each(['claude', 'codex'] as const)('%s gets a new context when the API refuses its old one', async (cli) => {
+  const project = await realProject(cli, { agent: { prompt: 'Begin.', automode: true, kick: { idle: '1h' } } });
+  const { api } = project;
+  api.otherwise = ({ conversation }) => (conversation === api.requests[0]?.conversation ? TOO_LONG[cli] : {});
+  api.on(/Handoff from/, [{ shell: 'kickmux done' }]);
+  await project.upWithHooks();
+  await project.event('agent.done');
+  expect(project.events('agent.state', { state: 'limited' })).toEqual([]);
+});
+
+test('after a 401, Claude Code is tried again and the person is called', async () => {
+  const agent = { prompt: 'Begin.', automode: true, kick: { idle: '1s' } };
+  const project = await realProject('claude', { agent, env: { CLAUDE_CODE_MAX_RETRIES: '0' } });
+  project.api.otherwise = () => refusal(401, 'invalid x-api-key');
+  await project.up();
+  await project.event('agent.attention', { cause: 'error' });
+  project.api.plan.push({ shell: 'kickmux done' }, {});
+  await project.event('agent.done');
+});

@@ -65,7 +65,7 @@ export const SETTINGS: Partial<Record<AnyCli, Setting[]>> = {
     variable('CLAUDE_CODE_DISABLE_TERMINAL_TITLE'),
     variable('CLAUDE_CODE_DISABLE_MOUSE'),
     variable('CLAUDE_CODE_ACCESSIBILITY'),
-    option('--ax-screen-reader'),
+    option('--ax-screen-reader', { cause: /--ax-screen-reader/ }),
     option('--setting-sources user'),
     option('--bare', { cause: /--bare/ }),
     option('--dangerously-skip-permissions', { env: { IS_SANDBOX: '1' }, cause: /live: it stops at a dialog/ }),
