@@ -68,17 +68,3 @@ function transcriptFile(runner: AgentRunner): TranscriptFile | undefined {
   const path = adapter && context.conversation && transcriptOf(context.conversation, adapter, place);
   return path ? { path, readRow: adapter.rowReader(place) } : undefined;
 }
-
-declare module '../core/agent/state.ts' {
-  interface SavedAgent {
-    /** HEAD when it was added, for `diff`. Empty where there was no commit. */
-    readonly startCommit?: string;
-  }
-}
-
-declare module '../store/server-file.ts' {
-  interface SavedServer {
-    /** By agent: the person has seen the turns that ended before this time. */
-    seenUntil?: Record<string, number>;
-  }
-}

@@ -14,6 +14,8 @@ export interface SavedServer {
   launched: boolean;
   paused: boolean;
   clockOffset: number;
+  /** By agent: the person has seen the turns that ended before this time. */
+  seenUntil?: Record<string, number>;
 }
 
 export const SERVER_FORMAT: Format<SavedServer> = {
@@ -25,5 +27,6 @@ export const SERVER_FORMAT: Format<SavedServer> = {
     launched: z.boolean().default(false),
     paused: z.boolean().default(false),
     clockOffset: z.number().default(0),
+    seenUntil: z.record(z.string(), z.number()).optional(),
   }),
 };

@@ -139,6 +139,8 @@ export interface SavedAgent extends AgentSpec, Workplace {
   readonly launchId?: string;
   /** Stands for the environment that it was started with, which is never saved. */
   readonly environmentDigest?: string;
+  /** HEAD when it was added, for `diff`. Empty where there was no commit. */
+  readonly startCommit?: string;
   readonly wasEverReady: boolean;
   readonly instructions: readonly Instruction[];
   /** The person's switch outranks the config, and both outrank a handoff's flag. */
