@@ -64,6 +64,13 @@ const builds = await Promise.all([
     entryPoints: ['src/cli/lesson-hook.ts'],
     alias: { re2js: './.config/late-re2js.ts' },
   }),
+  // OpenCode loads this into its own runtime, which is not Node.
+  build({
+    ...shared,
+    entryPoints: { 'opencode-plugin': 'src/clis/opencode/plugin.ts' },
+    format: 'esm',
+    target: 'es2023',
+  }),
   // Any Node must be able to parse the installed command, to be told that it is too old.
   build({ ...shared, entryPoints: ['src/cli/quick.ts'], target: 'es2018', outExtension: { '.js': '.cjs' } }),
 ]);

@@ -91,7 +91,7 @@ export const RECIPES: Record<Program, (place: Place) => Recipe> = {
         model: 'mock/mock-model',
         autoupdate: false,
         enabled_providers: ['mock'],
-        permission: { bash: 'ask', edit: 'ask' },
+        permission: { bash: { '*': 'ask', 'echo *': 'allow' }, edit: 'ask' },
         provider: {
           mock: {
             npm: '@ai-sdk/openai-compatible',

@@ -1,0 +1,35 @@
+name: copilot
+adapter: copilot
+version: { args: [--version], tested: 1.0.102 }
+
+composer:
+  # In true colour it is a block with a bar down its left side, and otherwise a prompt sign between two rules.
+  prompt: "^[❯┃] ?"
+  border: "^┃ ?"
+  above: "^(─{8}|╻▄{8})"
+  below: "^(─{8}|╹▀{8})"
+  footerLines: 6
+  pasted: '\[(Paste #\d+ - |Saved pasted content to workspace )[^\]]+\]'
+
+signs:
+  - { state: blocked, in: overlay, match: '(Do you want to|Do you trust|Confirm folder trust)[^│\n]*' }
+  - { state: blocked, in: overlay, match: "(?i)enter (to )?(select|confirm|accept|submit)|esc (to )?(cancel|close)" }
+  - { state: blocked, in: footer, match: "exit shell mode" }
+  - { state: working, in: footer, match: "^ [●○◉◎∙] |esc (interrupt|edit prompt|cancel)" }
+  # Only the last entry above the folder's row. It words a limit better than the hook, which has the API's raw reply.
+  - { state: error, in: reply, reported: error, match: '^ ✗ .*(\n {3}.*)*\n.*\z' }
+
+dialogs:
+  - kind: permission
+    match: '^╭─+╮\n((?s:.*))^│ [❯ ] 1\. Yes *│[^╭╰]*╰─+╯\s*\z'
+    allow: "1"
+    cut: '\d+ (more|hidden)|lines? hidden|truncated'
+
+input:
+  delay: 50ms
+  mentions: word-start
+
+conversation:
+  start: [--session-id, "{id}"]
+  resume: [--session-id, "{id}"]
+  chosenBy: [--continue, --resume, -r, --session-id]

@@ -1,0 +1,5 @@
+import type { Cli } from '../cli.ts';
+import { adapter } from './adapter.ts';
+import { checks } from './checks.ts';
+
+export const opencode: Cli = { title: 'OpenCode', command: 'opencode', aliases: ['opencode-ai'], adapter, checks };

@@ -1,0 +1,39 @@
+name: qwen
+adapter: qwen
+version: { args: [--version], tested: 0.35.1 }
+
+composer:
+  # Behind a menu it draws a mock composer with `❯`, and in shell mode the sign is `!`.
+  prompt: "^  [>*]( |$)"
+  above: "^  ─{8}"
+  below: "^  ─{3}"
+  footerLines: 6
+  placeholder: "^(Type your message or @path/to/file|Press 'i' for INSERT mode and 'Esc' for NORMAL mode\\.)$"
+  pasted: '\[Pasted Content \d+ chars\]( #\d+)?'
+
+signs:
+  - {
+      state: blocked,
+      in: overlay,
+      match: '(Allow execution of|Apply this change|Do you want to proceed|Do you trust|Select Model|Waiting for user confirmation)[^│█\n]*',
+    }
+  - { state: blocked, in: overlay, match: '› +\d+\. [^│█\n]*' }
+  - { state: working, in: status, match: 'esc to cancel\)' }
+  - { state: error, in: reply, reported: error, match: '^  ✕ \[API Error[^│█\n]*' }
+
+dialogs:
+  - kind: permission
+    match: '^  \? ((?s:.*))^   [› ] 1\. Yes, allow once[^?]*Waiting for user confirmation.*\s*\z'
+    allow: "1"
+    cut: 'lines? hidden|\d+ (more|hidden)'
+
+input:
+  # A longer paste reaches the model wrapped as text that "issues no instructions of its own".
+  piece: { lines: 10, characters: 980 }
+  delay: 100ms
+  mentions: anywhere
+
+conversation:
+  start: [--session-id, "{id}"]
+  resume: [--resume, "{id}"]
+  chosenBy: [--continue, -c, --resume, -r, --session-id]
