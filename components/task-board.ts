@@ -19,6 +19,10 @@ const LOOKS: Record<TaskState, [sign: string, tone: Tone]> = {
 };
 const ORDER = Object.keys(LOOKS) as TaskState[];
 
+export const hasWork = ({ branch, state }: TaskStatus): boolean => branch !== undefined || state === 'done';
+export const mayRetry = ({ state }: TaskStatus): boolean => state === 'parked' || state === 'skipped';
+export const maySkip = ({ state }: TaskStatus): boolean => state !== 'done' && state !== 'skipped';
+
 export function boardTasks(backlog: BacklogStatus | undefined): TaskStatus[] {
   return (backlog?.tasks ?? []).toSorted((one, other) => ORDER.indexOf(one.state) - ORDER.indexOf(other.state));
 }
@@ -65,7 +69,13 @@ export function taskBoardPage(
     },
   ]);
   const detail = task.reason ?? (task.needs.length > 0 ? `needs ${task.needs.join(', ')}` : '');
-  const keys: (Hint | false)[] = [task.agent !== undefined && ['Enter', 'go to its agent'], ['q', 'close']];
+  const keys: (Hint | false)[] = [
+    task.agent !== undefined && ['Enter', 'go to its agent'],
+    hasWork(task) && ['v', 'view changes'],
+    mayRetry(task) && ['r', 'retry'],
+    maySkip(task) && ['s', 'skip'],
+    ['q', 'close'],
+  ];
   return {
     title: pageTitle('Tasks', { text: file }),
     position,

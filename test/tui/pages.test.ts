@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { backlogProject, does } from '../backlog/support.ts';
 import { standInProject } from '../support/agents.ts';
 import { openTerminal } from '../support/terminal.ts';
 
@@ -47,4 +48,27 @@ test('`ls` lists every project with what needs you, and the screen switches betw
   await here.down();
   terminal.command('d');
   await terminal.sees('Detached');
+});
+
+test('the task board shows the backlog, the work of a landed task, and skips and retries', async () => {
+  const rules = [does('First', 'echo landed-line >first.txt'), { when: 'Second', steps: [{ hang: true as const }] }];
+  const tasks = [
+    { id: 'A', title: 'First' },
+    { id: 'B', title: 'Second' },
+    { id: 'C', title: 'Third', dependsOn: ['B'] },
+  ];
+  const project = backlogProject({ 'prd.json': JSON.stringify(tasks) }, { file: 'prd.json', worker: { rules } });
+  await project.up();
+  const terminal = openTerminal(project, [], { cols: 80, rows: 24, env: { GIT_PAGER: 'cat' } });
+  await terminal.sees('help');
+  terminal.command('t');
+  await terminal.sees(/running +B +Second.*\n.*waiting +C +Third.*\n.*done +A +First/);
+  terminal.type('Gv');
+  await terminal.sees(/\+landed-line[\s\S]*Press Enter/);
+  terminal.type('\r');
+  await terminal.sees('Tasks');
+  terminal.type('ksy');
+  await terminal.sees(/› ■ skipped +C/);
+  terminal.type('r');
+  await terminal.sees(/› ◌ waiting +C/);
 });
