@@ -111,9 +111,10 @@ export class Observer {
     return detect(learnt, signals);
   }
 
+  /** The match ends in the choice, whose number is its key. */
   #leaveKey({ banner = '' }: Detection): string | undefined {
     const choice = this.profile.leaveLimit && findMatch(this.profile.leaveLimit, banner);
-    return choice ? banner[choice.start] : undefined;
+    return choice ? banner.slice(choice.start, choice.end).match(/\d(?=\D*$)/)?.[0] : undefined;
   }
 
   /** A first prompt must stay a while, unless the CLI vouches for it: start-up dialogs can come after it. */

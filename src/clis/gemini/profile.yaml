@@ -43,7 +43,7 @@ dialogs:
   - kind: question
     match: '^│ Answer Questions +│\n([^╭╰]*)^│ .*Esc to cancel[^╭╰]*╰─+╯\s*\z'
 # Its dialog about high demand hides the API's own words, which say when to try again. They show once it is left.
-leaveLimit: '\d\. Stop\b'
+leaveLimit: 'high demand[^╰]*\d\. Stop\b'
 
 input:
   # An Enter that comes right after a paste is taken as a line break.
