@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { acceptConfig } from '../src/runtime/accept-config.ts';
-import { BROKEN_BUILD, EXAMPLES, exampleProject, REPAIRED, runs } from './support/examples.ts';
+import { BROKEN_BUILD, EXAMPLES, exampleProject, REPAIRED, runs, succeeds } from './support/examples.ts';
 import { scratch } from './support/scratch.ts';
 
 const REPAIR = `printf %s '${REPAIRED}' > sum.js`;
@@ -31,21 +31,29 @@ test('the fixer is sent back when it empties the test, and done when it mends th
   expect(project.events('agent.done')).toMatchObject([{ reason: 'checked: It subtracted.' }]);
 });
 
-test('the builder is done only once the reviewer has approved its last commit', async () => {
-  const askForReview = 'kickmux nudge reviewer "Please review HEAD"';
-  const builder = [
-    runs('Do what TASK.md says', REPAIR, 'git commit -am Add', 'kickmux done "Unreviewed."'),
-    runs('has not approved HEAD', askForReview),
-    runs('Say why in a comment', 'echo "// Sums add." >> sum.js', 'git commit -am Explain', askForReview),
-    runs('reviewer: Approved', 'kickmux done "Reviewed."'),
-  ];
-  const reviewer = [
-    runs('Please review HEAD', 'kickmux nudge builder "Say why in a comment"'),
-    runs('Please review HEAD', 'git rev-parse HEAD > .kickmux/approved', 'kickmux nudge builder Approved'),
-  ];
-  const project = await exampleProject('review', { builder, reviewer }, { ...BROKEN_BUILD, 'TASK.md': 'Add.' });
-  await project.up();
-  expect(await project.event('agent.done')).toMatchObject({ agent: 'builder', reason: 'checked: Reviewed.' });
-  expect(project.events('check.failed')).toHaveLength(1);
-  expect(project.events('message.queued', { agent: 'reviewer', kind: 'nudge' })).toHaveLength(2);
-});
+test.each([false, true])(
+  'the builder is done only once the reviewer has approved its last commit (worktree: %s)',
+  async (worktree) => {
+    const askForReview = 'git rev-parse HEAD > ~/hash; kickmux nudge reviewer "Please review $(cat ~/hash)"';
+    const builder = [
+      runs('Do what TASK.md says', REPAIR, 'git commit -am Add', 'kickmux done "Unreviewed."'),
+      runs('has not approved HEAD', askForReview),
+      runs('Say why in a comment', 'echo "// Sums add." >> sum.js', 'git commit -am Explain', askForReview),
+      runs('reviewer: Approved', 'kickmux done "Reviewed."'),
+    ];
+    const reviewer = [
+      runs('Please review [\\da-f]{40}', 'kickmux nudge builder "Say why in a comment"'),
+      runs('Please review [\\da-f]{40}', 'cat ~/hash > .kickmux/approved', 'kickmux nudge builder Approved'),
+    ];
+    const project = await exampleProject('review', { builder, reviewer }, { ...BROKEN_BUILD, 'TASK.md': 'Add.' });
+    project.write(
+      'kickmux.yaml',
+      project.read('kickmux.yaml').replace('automode: true', `$&\n    worktree: ${worktree}`),
+    );
+    await succeeds('git commit -qam Config', project);
+    await project.up();
+    expect(await project.event('agent.done')).toMatchObject({ agent: 'builder', reason: 'checked: Reviewed.' });
+    expect(project.events('check.failed')).toHaveLength(1);
+    expect(project.events('message.queued', { agent: 'reviewer', kind: 'nudge' })).toHaveLength(2);
+  },
+);

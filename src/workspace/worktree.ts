@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { errorMessage, UserError } from '../common/errors.ts';
+import type { ShellResult } from '../platform/shell-command.ts';
 import { git, tryGit } from './git.ts';
 import { addSubmodules, copyIncluded, hasSubmoduleCommits } from './worktree-extras.ts';
 import { changesIn, isSetUp, markSetUp } from './worktree-setup.ts';
@@ -13,11 +14,20 @@ export interface Worktree {
   branch?: string | undefined;
 }
 
+export class SetupFailure extends UserError {
+  readonly result: ShellResult;
+
+  constructor(result: ShellResult) {
+    super(`the setup ${result.failure}${result.tail ? `: ${result.tail.split('\n').at(-1)}` : ''}`);
+    this.result = result;
+  }
+}
+
 export interface Opening {
   /** Where a new branch starts. */
   start?: string;
-  /** Runs the person's `setup`, and throws if it fails. */
-  setUp?: (() => Promise<void>) | undefined;
+  /** Runs the person's `setup`. */
+  setUp?: (() => Promise<ShellResult>) | undefined;
 }
 
 /** Git fails when it lists worktrees while another is half made, so changes to them take turns. */
@@ -44,7 +54,8 @@ export async function openWorktree(worktree: Worktree, { start = 'HEAD', setUp }
   const checkout = (await git(origin, 'rev-parse', '--show-toplevel')).replace(/\n$/, '');
   await Promise.all([addSubmodules(checkout, folder), copyIncluded(checkout, folder)]);
   const before = isNew ? [] : await changesIn(folder);
-  await setUp?.();
+  const result = await setUp?.();
+  if (result?.failure) throw new SetupFailure(result);
   await markSetUp(folder, before);
   return isNew;
 }

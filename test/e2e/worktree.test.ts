@@ -69,3 +69,39 @@ test('outside a repository, the error says so', async () => {
   expect(code).toBe(1);
   expect(stderr).toMatch(/^kickmux: main: cannot start: worktree: true needs a git repository .*\n$/);
 });
+
+test('a worktree has its submodules, included files and setup, and none of them keeps it alive', async () => {
+  const project = repository({});
+  project.write('../library/lib.txt', 'from the library\n');
+  for (const words of [
+    ['init', '--quiet'],
+    ['add', '.'],
+    ['commit', '--message=start'],
+  ])
+    project.git('-C', '../library', ...words);
+  project.git('-c', 'protocol.file.allow=always', 'submodule', '--quiet', 'add', '../library', 'vendor/library');
+  project.write('.gitignore', '.env\nsecrets/\nout\n');
+  project.write('.worktreeinclude', '\uFEFF.env\r\nsecrets/*.key\r\nnotes.txt\r\n');
+  project.git('add', '.');
+  project.git('commit', '--message=more');
+  rmSync(project.path('../library'), { recursive: true });
+  for (const file of ['app/.env', 'secrets/a.key', 'secrets/b.txt', 'notes.txt']) project.write(file, `${file}\n`);
+  const config = project.read('.git/config');
+
+  const look = 'cat vendor/library/lib.txt app/.env secrets/* notes.txt out made.txt > ~/seen';
+  const agent = project.command('main', doing(look));
+  const setup = 'echo ignored >> out; echo untracked >> made.txt';
+  await project.ok('run', '--worktree', '--setup', setup, '--prompt', 'TASK', '--profile', 'claude', '--', ...agent);
+  expect(project.read('../home/seen')).toBe('from the library\napp/.env\nsecrets/a.key\nignored\nuntracked\n');
+  expect(project.events('worktree.removed')).toHaveLength(1);
+  expect(project.read('.git/config')).toBe(config);
+});
+
+test('a setup that fails says why, and is run again by the next start', async () => {
+  const setup = 'test -e ~/mended || { echo no compiler; exit 2; }; touch out';
+  const project = repository({ main: doing('test -e out && touch ~/worked', { setup }) });
+  expect((await project.kickmux(['run'])).stderr).toContain('the setup exited with code 2: no compiler');
+  project.write('../home/mended', '');
+  await project.ok('run');
+  expect(existsSync(project.path('../home/worked'))).toBe(true);
+});

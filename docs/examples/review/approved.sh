@@ -4,7 +4,8 @@ if [ -n "$(git status --porcelain)" ]; then
   echo "Some changes are not committed."
   exit 1
 fi
-if ! grep -qs "$(git rev-parse HEAD)" .kickmux/approved; then
+# KICKMUX_DIR is the project's own folder, also for a builder with `worktree: true`.
+if ! grep -qs "$(git rev-parse HEAD)" "${KICKMUX_DIR:-.}/.kickmux/approved"; then
   echo "The reviewer has not approved HEAD."
   exit 1
 fi

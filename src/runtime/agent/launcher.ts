@@ -9,6 +9,7 @@ export class Launcher {
   #current: Launch | undefined;
   #settled: Promise<unknown> = Promise.resolve();
   #countingJobs = false;
+  #opening = new AbortController();
   readonly #runner: AgentRunner;
 
   constructor(runner: AgentRunner) {
@@ -33,9 +34,11 @@ export class Launcher {
     const previous = this.#current;
     this.end();
     this.#current = undefined;
+    this.#opening = new AbortController();
+    const { signal } = this.#opening;
     this.#settled = this.#settled
       .then(async () => {
-        if (isWanted()) await openWorktree(runner);
+        if (isWanted()) await openWorktree(runner, signal);
         if (isWanted()) await prepare();
         if (!isWanted()) return;
         this.#current = new Launch(runner);
@@ -49,6 +52,7 @@ export class Launcher {
   }
 
   end(): void {
+    this.#opening.abort();
     this.#settled = Promise.all([this.#settled, this.#current?.end()]);
   }
 

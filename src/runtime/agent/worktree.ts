@@ -1,21 +1,13 @@
-import { existsSync } from 'node:fs';
-import { join, resolve } from 'node:path';
-import { errorMessage, UserError } from '../../common/errors.ts';
+import { resolve } from 'node:path';
 import { worktreeFolder } from '../../common/project-state.ts';
 import { expandHome } from '../../config/command-line.ts';
 import type { AgentConfig } from '../../config/schema.ts';
-import type { Workplace, Worktree } from '../../core/agent/state.ts';
-import { git, gitNow, tryGit } from '../../workspace/git.ts';
+import type { Workplace } from '../../core/agent/state.ts';
+import { runShellCommand, type ShellResult } from '../../platform/shell-command.ts';
+import { gitNow } from '../../workspace/git.ts';
+import * as worktrees from '../../workspace/worktree.ts';
+import { agentEnvironment } from './launch.ts';
 import type { AgentRunner } from './runner.ts';
-
-/** Git fails when it lists worktrees while another is half made, so changes to them take turns. */
-let turn: Promise<unknown> = Promise.resolve();
-
-function inTurn(change: () => Promise<void>): Promise<void> {
-  const result = turn.then(change);
-  turn = result.catch(() => {});
-  return result;
-}
 
 /** Where an agent works: its `cwd`, or the same place in a worktree of its own. */
 export function workplace(root: string, slot: string, config: AgentConfig): Workplace {
@@ -28,42 +20,25 @@ export function workplace(root: string, slot: string, config: AgentConfig): Work
   };
 }
 
-/** Makes the agent's worktree, unless an earlier run has left it. A branch that was left is taken up where it stands. */
-export function openWorktree({ state: { worktree }, record }: AgentRunner): Promise<void> {
-  if (!worktree || existsSync(join(worktree.folder, '.git'))) return Promise.resolve();
-  const { origin, folder, branch } = worktree;
-  return inTurn(async () => {
-    if (!(await tryGit(origin, 'rev-parse', '--verify', 'HEAD')))
-      throw new UserError(`worktree: true needs a git repository with a commit in ${origin}`);
-    // Git still lists a worktree whose folder was deleted by hand.
-    if (!existsSync(folder)) await tryGit(origin, 'worktree', 'remove', folder);
-    const exists = await tryGit(origin, 'rev-parse', '--verify', `refs/heads/${branch}`);
-    await git(origin, 'worktree', 'add', '--quiet', ...(exists ? [folder, branch] : ['-b', branch, folder]));
-    record('worktree.added', { reason: `${folder} on ${branch}`, folder, branch });
-  });
+/** Makes the agent's worktree whole, if it has one. `signal` ends a setup that is no longer waited for. */
+export async function openWorktree(runner: AgentRunner, signal: AbortSignal): Promise<void> {
+  const { worktree, config, cwd, launchId = '' } = runner.state;
+  if (!worktree) return;
+  const { folder, branch } = worktree;
+  const { setup: command, done } = config;
+  const redact = (text: string): string => runner.services.journal.redactor.redact(text);
+  const options = { cwd, env: agentEnvironment(runner), marker: launchId, timeout: done.timeout, signal, redact };
+  const setUp =
+    command === undefined ? undefined : (): Promise<ShellResult> => runShellCommand({ command, ...options });
+  if (await worktrees.openWorktree(worktree, { setUp }))
+    runner.record('worktree.added', { reason: `${folder} on ${branch}`, folder, branch });
 }
 
 /** Removes the agent's worktree and branch, but only if they hold nothing that the original lacks. */
-export function closeWorktree({ state: { worktree }, record }: AgentRunner): Promise<void> {
-  if (!worktree || !existsSync(join(worktree.folder, '.git'))) return Promise.resolve();
-  const { origin, folder, branch } = worktree;
-  return inTurn(async () => {
-    try {
-      await refuseToLoseWork(worktree);
-      await git(origin, 'worktree', 'remove', folder);
-      await tryGit(origin, 'branch', '--delete', branch);
-      record('worktree.removed', { reason: `${branch} holds nothing new`, folder, branch });
-    } catch (error) {
-      record('worktree.kept', { reason: `${folder}: ${errorMessage(error)}`, folder, branch });
-    }
-  });
-}
-
-async function refuseToLoseWork({ origin, folder, branch }: Worktree): Promise<void> {
-  // Ignored files count: git would delete them unasked, and they may be a night's results.
-  if (await git(folder, 'status', '--porcelain', '--ignored', '--untracked-files=normal', '--ignore-submodules=none'))
-    throw new UserError('it has files that are not committed');
-  const head = (await git(folder, 'rev-parse', 'HEAD')).trim();
-  if (await git(origin, 'rev-list', '--max-count=1', head, branch, '--not', 'HEAD', '--'))
-    throw new UserError(`${branch} has commits that are not merged`);
+export async function closeWorktree({ state: { worktree }, record }: AgentRunner): Promise<void> {
+  if (!worktree || !worktrees.isOpen(worktree)) return;
+  const { folder, branch } = worktree;
+  const kept = await worktrees.closeWorktree(worktree);
+  if (kept) record('worktree.kept', { reason: `${folder}: ${kept}`, folder, branch });
+  else record('worktree.removed', { reason: `${branch} holds nothing new`, folder, branch });
 }

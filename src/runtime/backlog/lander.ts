@@ -5,9 +5,9 @@ import { endProcesses } from '../../platform/process-tree.ts';
 import type { ShellResult } from '../../platform/shell-command.ts';
 import type { Recorder } from '../../protocol/events.ts';
 import { advance, mergeOnto, type Obstacle } from '../../workspace/landing.ts';
-import { discardWorktree } from '../../workspace/worktree.ts';
+import { discardWorktree, SetupFailure } from '../../workspace/worktree.ts';
 import { fileList } from './prompts.ts';
-import { SetupFailure, type Site } from './site.ts';
+import type { Site } from './site.ts';
 
 export type LandingEffect = BacklogEffect & { do: 'merge' | 'check' | 'advance' };
 

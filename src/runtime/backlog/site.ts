@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join, posix, relative, resolve } from 'node:path';
 import { outsidePane } from '../../common/environment.ts';
-import { UserError } from '../../common/errors.ts';
 import { worktreeFolder } from '../../common/project-state.ts';
 import { splitCommand } from '../../config/command-line.ts';
 import type { TasksConfig } from '../../config/tasks.ts';
@@ -20,15 +19,6 @@ export interface SiteOptions {
   marker: string;
   signal: AbortSignal;
   redact(text: string): string;
-}
-
-export class SetupFailure extends UserError {
-  readonly result: ShellResult;
-
-  constructor(result: ShellResult) {
-    super(`the setup ${result.failure}${result.tail ? `: ${result.tail.split('\n').at(-1)}` : ''}`);
-    this.result = result;
-  }
 }
 
 /** Where a backlog's work is done: the repository, its worktrees, and the person's commands in them. */
@@ -54,11 +44,7 @@ export class Site {
   }
 
   open(worktree: Worktree, start: string, setup: string | undefined = this.options.rules.setup): Promise<boolean> {
-    const setUp = async (command: string): Promise<void> => {
-      const result = await this.run(command, worktree);
-      if (result.failure) throw new SetupFailure(result);
-    };
-    return openWorktree(worktree, { start, setUp: setup === undefined ? undefined : () => setUp(setup) });
+    return openWorktree(worktree, { start, setUp: setup === undefined ? undefined : () => this.run(setup, worktree) });
   }
 
   run(command: string, worktree: Worktree): Promise<ShellResult> {
