@@ -21,7 +21,9 @@ interface Trigger {
   written: string;
   /** One of these is in the `searchable` form of every event that it matches. */
   phrases: string[];
-  holds(subject: Subject): boolean;
+  /** Or, in a command, one of these: its words may stand apart. */
+  words?: string[];
+  holds(subject: Subject, tool?: string): boolean;
 }
 
 /** A text or what a command does, in the forms that triggers ask for. Each is made on first use. */
@@ -52,11 +54,13 @@ export class Matcher {
   readonly table: PhraseTable;
   /** For each phrase of the table, its trigger. */
   readonly owners: Trigger[] = [];
+  private readonly isWord: boolean[] = [];
 
   constructor(lessons: readonly Lesson[]) {
     const phrases: string[] = [];
     for (const trigger of lessons.flatMap(triggersOf)) {
-      for (const phrase of trigger.phrases) {
+      for (const [index, phrase] of [...trigger.phrases, ...(trigger.words ?? [])].entries()) {
+        this.isWord.push(index >= trigger.phrases.length);
         phrases.push(phrase);
         this.owners.push(trigger);
       }
@@ -66,14 +70,17 @@ export class Matcher {
 
   /** Best first: by score, then by how much was matched, then in the order of the folders. */
   match(event: LessonEvent, category?: string): Match[] {
-    const { origin, deeds } = event;
+    const { origin, deeds, tool } = event;
     const whole = new Subject(event.text);
     const done = deeds && new Subject(deeds.text, deeds);
     const written = deeds?.written ? new Subject(deeds.written) : undefined;
     return this.test(event, category, ({ lesson: { origins }, holds }) => {
-      if (origins.length === 0 || origin === undefined) return holds(whole);
-      if (!done) return origins.some((each) => each === origin) && holds(whole);
-      return (origins.includes('command') && holds(done)) || (!!written && origins.includes('file') && holds(written));
+      if (origins.length === 0 || origin === undefined) return holds(whole, tool);
+      if (!done) return origins.some((each) => each === origin) && holds(whole, tool);
+      return (
+        (origins.includes('command') && holds(done, tool)) ||
+        (!!written && origins.includes('file') && holds(written, tool))
+      );
     });
   }
 
@@ -87,7 +94,9 @@ export class Matcher {
   }
 
   private test(event: LessonEvent, category: string | undefined, holds: (trigger: Trigger) => boolean): Match[] {
-    const numbers = [...findPhrases(this.table, searchable(event))].sort((a, b) => a - b);
+    const numbers = [...findPhrases(this.table, searchable(event))]
+      .filter((number) => event.deeds || !this.isWord[number])
+      .sort((a, b) => a - b);
     const matches = new Map<Lesson, Match>();
     for (const trigger of new Set(numbers.flatMap((number) => this.owners[number] ?? []))) {
       const { lesson, kind, written } = trigger;
@@ -108,9 +117,9 @@ export function searchable({ text, tool, deeds }: LessonEvent): string {
   return `${plain}${tool ? toolPhrase(tool) : ''}${deeds?.text ?? ''}`.toLowerCase().normalize();
 }
 
-/** Between two characters that no text has, so that a tool's name is found only as the tool. */
+/** Marked, so that a tool's name is seldom found in a text. */
 function toolPhrase(tool: string): string {
-  return `\uffff${tool.toLowerCase()}\ufffe`;
+  return `¤${tool.toLowerCase()}¤`;
 }
 
 function triggersOf(lesson: Lesson): Trigger[] {
@@ -128,18 +137,16 @@ function triggersOf(lesson: Lesson): Trigger[] {
 
 function keywordTrigger(lesson: Lesson, kind: Trigger['kind'], written: string, spellings: string[]): Trigger {
   const keywords = spellings.map(parseKeyword).filter((keyword) => keyword !== undefined);
-  // A command's words may stand apart, so one word must be enough to find it.
-  const byWord = lesson.guard !== undefined || lesson.origins.includes('command');
-  const phraseOf = ({ parts }: Keyword): string =>
-    (byWord ? parts.flatMap((part) => part.split(' ')).filter((word) => !/^-[a-z]{1,3}$/.test(word)) : parts).reduce(
-      (longest, part) => (part.length > longest.length ? part : longest),
-      '',
-    );
+  const longest = (parts: string[]): string =>
+    parts.reduce((best, part) => (part.length > best.length ? part : best), '');
+  const wordsOf = ({ parts }: Keyword): string[] =>
+    parts.flatMap((part) => part.split(' ')).filter((word) => !/^-[a-z]{1,3}$/.test(word));
+  const words = lesson.guard || lesson.origins.includes('command') ? keywords.map(wordsOf).map(longest) : [];
   const holds = (subject: Subject): boolean =>
     keywords.some((keyword) =>
       subject.deeds ? doesKeyword(subject.deeds, keyword) : keywordMatches(keyword, subject.folded),
     );
-  return { lesson, kind, written, phrases: keywords.map(phraseOf), holds };
+  return { lesson, kind, written, phrases: keywords.map(({ parts }) => longest(parts)), words, holds };
 }
 
 function patternTrigger(lesson: Lesson, written: string): Trigger {
@@ -157,7 +164,13 @@ function patternTrigger(lesson: Lesson, written: string): Trigger {
 function toolTrigger(lesson: Lesson, written: string): Trigger {
   const name = written.trim().toLowerCase();
   const tools = [name, ...(Object.hasOwn(GPTME_TOOLS, name) ? (GPTME_TOOLS[name] ?? []) : [])];
-  return { lesson, kind: 'tool', written, phrases: tools.map(toolPhrase), holds: () => true };
+  return {
+    lesson,
+    kind: 'tool',
+    written,
+    phrases: tools.map(toolPhrase),
+    holds: (_, tool = '') => tools.includes(tool.toLowerCase()),
+  };
 }
 
 function suits({ categories }: Lesson, category: string | undefined): boolean {

@@ -1,10 +1,12 @@
 import { statSync } from 'node:fs';
 import { open } from 'node:fs/promises';
+import { join } from 'node:path';
 import type { TranscriptRow } from '../clis/activity.ts';
 import type { Place } from '../clis/adapter.ts';
 import { knownClis } from '../clis/registry.ts';
 import { UserError } from '../common/errors.ts';
-import { isInside } from '../common/is-inside.ts';
+import { WORKTREES } from '../common/exchange.ts';
+import { projectStateFolder } from '../common/project-state.ts';
 import type { Step } from './event.ts';
 
 const CHUNK_BYTES = 1024 * 1024;
@@ -20,26 +22,29 @@ function placeAt(cwd: string): Place {
   return { cwd, env: process.env as Record<string, string> };
 }
 
-/** The transcripts of what any supported CLI did in a project or below it, the newest first. */
+/** The transcripts of what any supported CLI did in a project or its worktrees, the newest first. */
 export async function projectTranscripts(root: string, most: number = Infinity): Promise<string[]> {
-  const candidates = knownClis()
-    .flatMap(({ adapter }) => adapter.pastTranscripts?.(placeAt(root)) ?? [])
+  const folders = [root, join(projectStateFolder(root), WORKTREES)];
+  const named = knownClis().flatMap(({ adapter }) =>
+    folders.flatMap((folder) => adapter.pastTranscripts?.(placeAt(folder)) ?? []),
+  );
+  const candidates = [...new Set(named)]
     .map((path) => ({ path, stats: statSync(path, { throwIfNoEntry: false }) }))
     .filter(({ stats }) => stats?.isFile())
     .sort((a, b) => (b.stats?.mtimeMs ?? 0) - (a.stats?.mtimeMs ?? 0));
   const found: string[] = [];
   for (const { path } of candidates) {
     if (found.length >= most) break;
-    if (await wasHeldIn(root, path).catch(() => false)) found.push(path);
+    if (await wasHeldIn(folders, path).catch(() => false)) found.push(path);
   }
   return found;
 }
 
-async function wasHeldIn(root: string, path: string): Promise<boolean> {
+async function wasHeldIn(folders: string[], path: string): Promise<boolean> {
   await using file = await open(path);
   const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(HEAD_BYTES));
   const cwd = /"cwd": ?("(?:[^"\\]|\\.)*")/.exec(buffer.toString('utf8', 0, bytesRead))?.[1];
-  return !cwd || JSON.parse(cwd) === root || isInside(root, JSON.parse(cwd));
+  return !cwd || folders.some((folder) => `${JSON.parse(cwd)}/`.startsWith(`${folder}/`));
 }
 
 /** Hands over each step of a transcript, in bounded memory. False if no supported CLI wrote it. */

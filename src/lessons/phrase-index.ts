@@ -6,8 +6,9 @@ IGNORED.fill(1, 0x2028, 0x202f).fill(1, 0x2066, 0x206a);
 /** The hash shifts four bits for each character, so its low bits tell the last four, and all its bits the last eight. */
 const LONG = 8;
 const SHORT = 4;
-const roll = (hash: number, code: number): number => (hash << 4) ^ Math.imul(code, 0x9e3779b1);
-const slotOf = (key: number, bits: number): number => Math.imul(key, 0x85ebca6b) >>> (32 - bits);
+const MIX = 0x9e3779b1 | 0;
+const roll = (hash: number, code: number): number => (hash << 4) ^ Math.imul(code, MIX);
+const slotOf = (key: number, bits: number): number => Math.imul(key, 0x85ebca6b | 0) >>> (32 - bits);
 
 /** Flat, so that it can be saved and used again with no work. */
 export interface PhraseTable {
@@ -24,7 +25,7 @@ export interface PhraseTable {
 }
 
 export function indexPhrases(phrases: readonly string[]): PhraseTable {
-  const bits = Math.max(12, 34 - Math.clz32(phrases.length));
+  const bits = Math.max(15, 34 - Math.clz32(phrases.length));
   const [ends, next] = [new Int32Array(phrases.length), new Int32Array(phrases.length)];
   const table: PhraseTable = { letters: '', ends, next, first: new Int32Array(2 ** bits), empty: [], shortest: LONG };
   for (const [number, phrase] of phrases.entries()) {
@@ -57,14 +58,15 @@ export function findPhrases(table: PhraseTable, text: string): Set<number> {
   let hash = 0;
   for (let at = 0; at < text.length; at++) {
     const code = text.charCodeAt(at);
-    if (IGNORED[code]) continue;
-    hash = roll(hash, code);
+    // `roll`, which leaves the hash alone at an ignored character. A branch there is mispredicted at every space.
+    const ignored = IGNORED[code] as number;
+    hash = (hash << (4 - 4 * ignored)) ^ (Math.imul(code, MIX) & (ignored - 1));
     const long = first[slotOf(hash, bits)];
-    if (long) collect(table, long, text, at, found);
+    if (long && !ignored) collect(table, long, text, at, found);
     if (shortest >= LONG) continue;
     const short = first[slotOf(hash & 0xffff, bits)];
-    if (short) collect(table, short, text, at, found);
-    if (shortest < SHORT) collect(table, first[slotOf(code, bits)] ?? 0, text, at, found);
+    if (short && !ignored) collect(table, short, text, at, found);
+    if (shortest < SHORT && !ignored) collect(table, first[slotOf(code, bits)] ?? 0, text, at, found);
   }
   return found;
 }
