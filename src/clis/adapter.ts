@@ -9,9 +9,15 @@ import type { DialogHooks } from './dialog-hooks.ts';
 import type { HookEvent } from './hooks.ts';
 
 /** The only commands that an agent may run through kickmux without being asked. */
-export const AGENT_COMMANDS: readonly string[] = ['ask', 'nudge', 'handoff', 'done', 'blocked', 'skill learn'].map(
-  (name) => `kickmux ${name}`,
-);
+export const AGENT_COMMANDS: readonly string[] = [
+  'ask',
+  'nudge',
+  'handoff',
+  'done',
+  'blocked',
+  'skill learn',
+  'lesson propose',
+].map((name) => `kickmux ${name}`);
 /** The same line for every launch, because Codex remembers a reviewed hook by its hash. */
 export const HOOK_COMMAND: string = '"$KICKMUX_HOOK"';
 export const HOOK_TIMEOUT_SECONDS: number = 5;

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import { serverPaths } from '../common/server-paths.ts';
+import { projectStateFolder } from '../common/project-state.ts';
 
 /** A lesson that an agent has proposed. It is kept outside the work tree, where no agent reads or changes it. */
 export interface Draft {
@@ -12,6 +12,8 @@ export interface Draft {
   text: string;
   agent: string | null;
   at: number;
+  /** The failure that it came from. */
+  occasion?: string;
   /** The line of the failure that triggers it, and how it fared in a replay. */
   evidence: string;
   /** Decided drafts stay, so that they count towards the night's cap and a rejected one does not come back. */
@@ -19,7 +21,7 @@ export interface Draft {
 }
 
 export function draftFolder(root: string): string {
-  return join(serverPaths(root).projectState, 'drafts');
+  return join(projectStateFolder(root), 'drafts');
 }
 
 /** Oldest first. */

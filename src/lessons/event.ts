@@ -27,7 +27,7 @@ export interface LessonEvent {
 }
 
 /** Something that an agent was told, said or did. */
-export interface Step {
+export interface Happening {
   type: 'prompt' | 'reply' | 'tool-call' | 'tool-result';
   text: string;
   tool?: string;
@@ -35,7 +35,7 @@ export interface Step {
   command?: string;
 }
 
-export function eventOf({ type, text, tool = '', command }: Step): LessonEvent {
+export function eventOf({ type, text, tool = '', command }: Happening): LessonEvent {
   if (type === 'prompt' || type === 'reply') return { text, origin: type };
   const name = tool.toLowerCase();
   if (FILE_TOOL.test(name)) return { text, tool, origin: 'file' };

@@ -34,7 +34,7 @@ export interface LessonSupply {
   report(reason: string): void;
 }
 
-interface Selection {
+export interface Selection {
   library: LessonSupply;
   state: LessonSession;
   category?: string;
@@ -104,7 +104,7 @@ export function guardCommand(
   event: LessonEvent,
   { automode, bySubagent }: { automode: boolean; bySubagent: boolean },
 ): string | undefined {
-  const { library, state, category } = selection;
+  const { library, state, category, record } = selection;
   try {
     const { catalog, matcher } = library.current();
     const keysOf = ({ lesson, matched }: Match): string[] =>
@@ -118,6 +118,7 @@ export function guardCommand(
     countTriggers(selection, stopping);
     const allowance = eventAllowance(event);
     const texts = stopping.flatMap((match) => {
+      record('lesson.guarded', detailsOf(match, state));
       const message = fit(match.lesson, catalog.companionOf(match.lesson)?.path, allowance, 0);
       if (!message) return [];
       allowance.bytes -= message.bytes;

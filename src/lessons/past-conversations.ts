@@ -7,7 +7,7 @@ import { knownClis } from '../clis/registry.ts';
 import { UserError } from '../common/errors.ts';
 import { WORKTREES } from '../common/exchange.ts';
 import { projectStateFolder } from '../common/project-state.ts';
-import type { Step } from './event.ts';
+import type { Happening } from './event.ts';
 
 const CHUNK_BYTES = 1024 * 1024;
 /** A longer row, such as one with an image in it, is skipped. */
@@ -50,12 +50,12 @@ async function wasHeldIn(folders: string[], path: string): Promise<boolean> {
 /** Hands over each step of a transcript, in bounded memory. False if no supported CLI wrote it. */
 export async function readConversation(
   path: string,
-  take: (step: Step) => void,
+  take: (step: Happening) => void,
   maxBytes: number = Infinity,
 ): Promise<boolean> {
   let readers = knownClis().map(({ adapter }) => adapter.rowReader(placeAt(process.cwd())));
   let known = false;
-  const calls = new Map<string | undefined, Step>();
+  const calls = new Map<string | undefined, Happening>();
   let lastReply = '';
 
   const takeRow = ({ heard, activities = [] }: TranscriptRow): void => {

@@ -29,9 +29,11 @@ export interface Proposal {
   /** What the check printed when it failed, and when it passed. */
   failure: string;
   success?: string;
+  /** Names the failure. Each gives at most one draft. */
+  occasion?: string;
 }
 
-export function nightIsFull(root: string, now: number): boolean {
+function nightIsFull(root: string, now: number): boolean {
   return readDrafts(root).filter(({ at }) => at > now - NIGHT).length >= DRAFTS_A_NIGHT;
 }
 
@@ -64,6 +66,9 @@ export async function proposeLesson(root: string, catalog: Catalog, proposal: Pr
   const drafts = readDrafts(root).map((draft) => asLesson(root, draft.text, draft.name));
   const twin = nearDuplicates([...catalog.lessons, ...drafts, lesson]).find((pair) => pair.lesson === lesson);
   refuse('duplicate', twin && `"${titleOf(twin.of)}" has almost the same ${twin.part}`);
+  const { occasion } = proposal;
+  if (occasion && readDrafts(root).some((draft) => draft.occasion === occasion))
+    refuse('cap', 'this failure already has its draft');
   if (nightIsFull(root, now))
     refuse('cap', `${DRAFTS_A_NIGHT} drafts have been written tonight, which is the most; do not try again`);
   const replayed =
@@ -76,6 +81,7 @@ export async function proposeLesson(root: string, catalog: Catalog, proposal: Pr
     text,
     agent: proposal.agent,
     at: now,
+    occasion,
     evidence,
     state: 'waiting',
   };

@@ -28,6 +28,8 @@ const HEADLINES: Partial<Record<EventType, Describe>> = {
   'dialog.left': () => 'dialog left open',
   'kick.judged': ({ helped }) => (helped ? 'kick helped' : 'kick did not help'),
   'lesson.matched': ({ title }) => `lesson ${title}`,
+  'lesson.guarded': ({ title }) => `a lesson stopped a command: ${title}`,
+  'lesson.proposed': ({ title }) => `draft lesson ${title}`,
   'lesson.withheld': ({ title }) => `lesson withheld ${title}`,
 };
 

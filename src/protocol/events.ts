@@ -24,7 +24,7 @@ export type EventType =
   | `loop.${'told' | 'interrupted'}`
   | `tab.${'asked' | 'answered' | 'failed' | 'state'}`
   | `skill.${'learned' | 'refused' | 'changed' | 'error'}`
-  | `lesson.${'matched' | 'withheld' | 'error'}`
+  | `lesson.${'matched' | 'withheld' | 'guarded' | 'proposed' | 'refused' | 'error'}`
   | `worktree.${'added' | 'kept' | 'removed'}`
   | `dialog.${'opened' | 'answered' | 'declined' | 'left'}`
   | `task.${'started' | 'review' | 'queued' | 'returned' | 'landed' | 'parked' | 'skipped' | 'reopened'}`

@@ -15,6 +15,7 @@ export type AgentRequest =
   | { type: 'nudge'; to: string; text: string }
   | { type: 'handoff'; text?: string }
   | { type: 'done'; summary?: string }
+  | { type: 'propose'; name?: string; text: string }
   | { type: 'learn'; tactic: TacticProposal };
 
 /** What the command prints, and its exit code. */

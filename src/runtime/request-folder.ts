@@ -24,6 +24,7 @@ const requestFile: z.ZodType<RequestFile> = z.object({
     z.object({ type: z.literal('nudge'), to: text, text }),
     z.object({ type: z.literal('handoff'), text: text.optional() }),
     z.object({ type: z.literal('done'), summary: text.optional() }),
+    z.object({ type: z.literal('propose'), name: text.optional(), text }),
     z.object({
       type: z.literal('learn'),
       tactic: z.object({ skill: text.optional(), title: text, body: text, why: text, apply: text, evidence: text }),

@@ -69,7 +69,7 @@ const rows: string[][] = [];
 const row = (what: string, value: string, target = '', met?: boolean) =>
   rows.push([what, value, target, met === undefined ? '' : met ? 'met' : '**missed**']);
 const show = (times: number[]) => `${median(times).toFixed(2)} ms (p99 ${quantile(times, 0.99).toFixed(2)})`;
-const workspaces = Object.fromEntries([300, 3000].map((count) => [count, workspace(count)]));
+const workspaces = Object.fromEntries([78, 300, 3000].map((count) => [count, workspace(count)]));
 
 for (const [count, { root, text }] of Object.entries(workspaces)) {
   const library = new LessonLibrary({ root, config: { dirs: ['lessons'], pools: [], shipped: true, holdout: 0 } });
@@ -121,14 +121,41 @@ for (const [count, { root, text }] of Object.entries(workspaces)) {
       const payload = { hook_event_name: 'UserPromptSubmit', session_id: `s${run}`, prompt: text() };
       return time(() => node(args, command === 'hook' ? JSON.stringify(payload) : payload.prompt));
     };
-    const small = count === '300';
+    const small = count !== '3000';
     await besideBareNode(
       `cold \`lesson ${command}\`, ${count} lessons`,
-      small ? 15 : 5,
+      small || command === 'hook' ? 15 : 5,
       measure,
-      small && command !== 'hook' ? 8 : undefined,
+      command === 'hook' ? 2 : small ? 8 : undefined,
     );
   }
+}
+
+// A replay of the shipped lessons. Nearly all of this transcript is text to match; real ones hold much else.
+{
+  const outputs = Array.from({ length: 200 }, () => Array.from({ length: 60 }, () => `  ${words(12)}`).join('\n'));
+  const rows = outputs.flatMap((content, id) => [
+    {
+      type: 'assistant',
+      message: { content: [{ type: 'tool_use', id, name: 'Bash', input: { command: `make ${words(3)} | tail` } }] },
+    },
+    { type: 'user', message: { content: [{ type: 'tool_result', tool_use_id: id, content }] } },
+  ]);
+  const block = rows.map((each) => `${JSON.stringify(each)}\n`).join('');
+  const file = join(base, 'past.jsonl');
+  const blocks = Math.ceil(200e6 / block.length);
+  for (let index = 0; index < blocks; index++) appendFileSync(file, block);
+  const heap = '--max-old-space-size=64';
+  const elapsed = time(() =>
+    node([heap, packageFile('dist/quick.cjs'), 'lesson', 'replay', '--shipped', '--dir', workspaces[78].root, file]),
+  );
+  const rate = (blocks * block.length) / 1000 / elapsed;
+  row(
+    '`lesson replay` of 200 MB, 93 lessons, in a heap of 64 MB',
+    `${rate.toFixed(0)} MB/s`,
+    'at least 50 MB/s',
+    rate >= 50,
+  );
 }
 
 // The hooks of a running agent, whose stand-in gives away its own launch's address so that the calls can be timed.
@@ -136,7 +163,7 @@ const address = {
   rules: [{ when: 'begin', steps: [{ run: 'echo "$KICKMUX_HOOK_PORT $KICKMUX_LAUNCH" > address' }, { hang: true }] }],
 };
 const project = standInProject(
-  { main: { prompt: 'begin', ...address } },
+  { main: { prompt: 'begin', automode: true, ...address } },
   { config: { lessons: { pools: [workspaces[3000].root] } } },
 );
 await project.up();
@@ -168,6 +195,31 @@ for (let index = 0; index < 300; index++) {
 }
 for (const [kind, times] of Object.entries(trips))
   row(`HTTP hook round trip, 3000 lessons, reply ${kind}`, show(times), 'under 10 ms', median(times) < 10);
+const guardTrips = [];
+for (let index = 0; index < 100; index++) {
+  const body = JSON.stringify({
+    hook_event_name: 'PreToolUse',
+    tool_name: 'Bash',
+    tool_input: { command: 'cd app && git reset --hard' },
+  });
+  const call = (payload: string) =>
+    fetch(`http://127.0.0.1:${port}`, {
+      method: 'POST',
+      headers: { authorization: `Bearer ${token}` },
+      body: payload,
+    }).then((reply) => reply.text());
+  await call('{"hook_event_name":"SessionStart","source":"compact"}');
+  await sleep(40);
+  const start = performance.now();
+  if (!(await call(body)).includes('"deny"')) throw new Error('the guard let the command pass');
+  guardTrips.push(performance.now() - start);
+}
+row(
+  'HTTP hook round trip, 3000 lessons, a guard stops the call',
+  show(guardTrips),
+  'under 10 ms',
+  median(guardTrips) < 10,
+);
 const relay = async (run: number) => {
   const call = (input: string) =>
     node([packageFile('dist/hook.cjs')], input, { KICKMUX_HOOK_PORT: port, KICKMUX_LAUNCH: token });
@@ -185,6 +237,8 @@ await cleanUp();
 
 const percent = (share: number) => `${(share * 100).toFixed(1)}%`;
 for (const [sessions, holdout] of [
+  [200, 0.2],
+  [500, 0.2],
   [500, 0.5],
   [2000, 0.2],
   [2000, 0.5],
@@ -195,8 +249,7 @@ for (const [sessions, holdout] of [
   );
   const { recovered, falseVerdicts, confoundedBlamed } = judge(runs.flat());
   const value = `${percent(recovered)} recovered, ${percent(falseVerdicts)} of verdicts false, ${percent(confoundedBlamed)} of confounded blamed`;
-  const target = holdout > 0 ? (['at most 5% false', falseVerdicts <= 0.05] as const) : [];
-  row(`100 simulations of ${sessions} sessions, holdout ${holdout}`, value, ...target);
+  row(`100 simulations of ${sessions} sessions, holdout ${holdout}`, value, 'at most 5% false', falseVerdicts <= 0.05);
 }
 
 rmSync(base, { recursive: true });

@@ -1,3 +1,4 @@
+import { existsSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { standInProject } from '../support/agents.ts';
 import { lesson } from '../support/lessons.ts';
@@ -109,4 +110,58 @@ test('`backfill --agent` hands its list to the agent', async () => {
   await project.up();
   expect(await project.ok('lesson', 'backfill', '--agent')).toContain('Asked main to write 1');
   await project.hears('lessons/test/bare.md -> knowledge/lessons/bare.md');
+});
+
+test('a shipped guard stops an automode agent once, with its work intact, and leaves other agents alone', async () => {
+  const reset = { run: 'git reset --hard; echo ran >> "$KICKMUX_AGENT.runs"' };
+  const agent = { prompt: 'Wait.', rules: [{ when: 'Reset', steps: [reset] }] };
+  const project = standInProject({ main: { ...agent, automode: true }, attended: agent });
+  await project.up();
+  await turn(project, 'Reset now.');
+  await project.event('lesson.guarded', { agent: 'main', lesson: 'uncommitted-work' });
+  expect(existsSync(project.path('main.runs'))).toBe(false);
+  await turn(project, 'Reset again.');
+  await project.ok('send', 'attended', 'Reset now.');
+  await project.until('both to run it', () =>
+    ['main', 'attended'].every((name) => existsSync(project.path(`${name}.runs`))),
+  );
+  expect(project.timesHeard('List what is uncommitted')).toBe(1);
+  expect(project.events('lesson.guarded')).toHaveLength(1);
+});
+
+test('a failure becomes a draft in the same turn, and fires in the next night only once it is accepted', async () => {
+  const propose = (keyword: string) => ({
+    run: `kickmux lesson propose stale-client -k '${keyword}' --rule 'Generate the client first.' >> .kickmux/replies 2>&1`,
+  });
+  const rules = [
+    {
+      when: 'propose one lesson',
+      steps: [propose('never printed'), propose('client is stale'), propose('error: the')],
+    },
+    {
+      when: 'Build',
+      steps: [propose('client is stale'), { run: 'kickmux done' }, { run: 'touch client; kickmux done' }],
+    },
+    { when: 'Only check', steps: [{ run: 'rm -f client; kickmux done' }] },
+  ];
+  const check = 'test -e client || { echo error: the client is $(echo stale); exit 1; }';
+  const project = standInProject({ main: { rules, done: { check } } });
+  await project.up();
+  await turn(project, 'Build it.');
+  await project.until('four replies', () => project.events('lesson.refused').length === 3);
+  expect(readFileSync(project.path('.kickmux/replies'), 'utf8')).toMatch(
+    /only after.*\n.*evidence filter.*\nKept as draft.*\n.*already has its draft/,
+  );
+  expect(project.heard().filter(({ text }) => text.includes('propose one lesson'))).toMatchObject([{ via: 'hook' }]);
+  expect(await project.ok('status', '--json')).toContain('Draft lesson: Stale client');
+  await project.state('idle');
+  await turn(project, 'They say that the client is stale.');
+  expect(project.events('lesson.matched')).toEqual([]);
+
+  expect(await project.ok('lesson', 'review', '--accept')).toContain('lessons/learned/stale-client.md');
+  expect(await project.ok('status', '--json')).not.toContain('Draft lesson');
+  await project.down();
+  await project.ok('up', '--fresh');
+  await turn(project, 'Only check.');
+  await project.hears('Lesson (stale-client)');
 });

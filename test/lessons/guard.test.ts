@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { deedsOf } from '../../src/lessons/deeds.ts';
-import { eventOf, type Step } from '../../src/lessons/event.ts';
+import { eventOf, type Happening } from '../../src/lessons/event.ts';
 import { LessonLibrary } from '../../src/lessons/library.ts';
 import { Matcher } from '../../src/lessons/matcher.ts';
 import { parseLesson } from '../../src/lessons/read-lesson.ts';
@@ -90,7 +90,7 @@ test('any text is read as a script, and a quoted message never hides or adds a c
   expect(shipped.guards(call(`${'$('.repeat(50_000)} ${'a '.repeat(50_000)}`))).toEqual([]);
 });
 
-test.each<[string, Omit<Step, 'text'>]>([
+test.each<[string, Omit<Happening, 'text'>]>([
   ['prompt', { type: 'prompt' }],
   ['reply', { type: 'reply' }],
   ['command', { type: 'tool-call', tool: 'run_shell_command', command: 'some phrase' }],

@@ -11,7 +11,7 @@ export type Effect =
   /** `lessonsChosen` */
   | { type: 'openLessons'; context: string; previous: string | undefined }
   /** `lessonsChosen` */
-  | { type: 'matchLessons'; text: string }
+  | { type: 'matchLessons'; text: string; isOutput?: boolean }
   /** Ends its processes, and starts the launch that the state names: `launched` or `launchFailed`. */
   | { type: 'launch' }
   | { type: 'endProcesses' }

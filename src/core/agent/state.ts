@@ -94,6 +94,14 @@ export interface Check {
   readonly changed: readonly string[];
 }
 
+/** The latest run of failures of the done check, from which the agent may draft a lesson once it passes. */
+export interface Setback {
+  readonly id: string;
+  /** The end of what the check printed when it failed, and when it then passed. */
+  readonly failure: string;
+  readonly success?: string;
+}
+
 export interface Usage {
   readonly cost?: number;
   readonly tokens?: number;
@@ -147,6 +155,7 @@ export interface SavedAgent extends AgentSpec, Workplace {
   readonly automode: { readonly switched?: boolean; readonly flagged?: boolean };
   readonly mark: Mark | null;
   readonly check?: Check;
+  readonly setback?: Setback;
   /** Content ids of the files under `done.protect`, as they were when it got its task. */
   readonly protectedFiles?: Readonly<Record<string, string>>;
   readonly work: WorkMemory;

@@ -84,6 +84,8 @@ export interface Facts {
   checking: boolean;
   /** A claim of being done whose check must run again. */
   checkDue: string | undefined;
+  /** Its check failed with this output, and has passed since. */
+  mended?: { id: string; failure: string };
   /** A run is about to end, and needs a look at the work tree from this time or later. */
   confirmAfter: number | undefined;
   neighbourIsWorking: boolean;

@@ -3,6 +3,7 @@ import { handoff } from './handoff.ts';
 import { handoffStorm } from './handoff-storm.ts';
 import { improve } from './improve.ts';
 import { kick } from './kick.ts';
+import { learn } from './learn.ts';
 import { limit } from './limit.ts';
 import { loop } from './loop.ts';
 import { recheck } from './recheck.ts';
@@ -21,6 +22,7 @@ const RULES = {
   revive,
   refresh,
   improve,
+  learn,
   tabKick,
   kick,
   attention,

@@ -13,6 +13,7 @@ import { attribute, type FileChange, type WorkSample } from './attribution.ts';
 const MAX_VOIDED_RUNS = 3;
 const MAX_CHANGED = 200;
 const JOURNAL_TAIL = 500;
+const SETBACK_TAIL = 12_000;
 
 export function claimDone(step: Step, claim: string): Step {
   const { name, mark, check, config } = step.state;
@@ -48,11 +49,14 @@ export function onCheckPrepared(step: Step, { id, protectedNow }: AgentEvent & {
 }
 
 export function onCheckEnded(step: Step, { id, failure, tail }: AgentEvent & { type: 'checkEnded' }): Step {
-  const { check, config } = step.state;
+  const { check, config, setback } = step.state;
   if (check?.id !== id) return step;
   const failWith = (how: string): Step => fail(step, how, tail, checkFailure(config.done.check ?? '', how, tail));
-  if (failure) return failWith(failure);
-  if (check.changed.length === 0) return pass(step, check);
+  if (failure) return failWith(failure).when(tail.trim(), noteSetback, id, tail);
+  if (check.changed.length === 0)
+    return pass(step, check).when(setback && setback.success === undefined, (next) =>
+      next.set({ setback: setback && { ...setback, success: tail.slice(-SETBACK_TAIL) } }),
+    );
   const changed = listed(
     check.changed.map((path) => path.slice(path.lastIndexOf('/') + 1) || 'files that cannot be read'),
   );
@@ -85,6 +89,14 @@ export function onWorkSampled(step: Step, sample: WorkSample): Step {
     return sampled.set({ check: { ...running, changed: [...running.changed, ...changed].slice(0, MAX_CHANGED) } });
   if (mark?.kind !== 'done' || mark.outdated === 'by the agent') return sampled;
   return sampled.set({ mark: { ...mark, outdated: byAgent ? 'by the agent' : 'by others' } });
+}
+
+function noteSetback(step: Step, id: string, tail: string): Step {
+  const { setback } = step.state;
+  const earlier = setback && setback.success === undefined && setback.failure !== tail ? `${setback.failure}\n` : '';
+  return step
+    .set({ setback: { id, failure: (earlier + tail).slice(-SETBACK_TAIL) } })
+    .perform({ type: 'matchLessons', text: tail, isOutput: true });
 }
 
 function pass(step: Step, { claim }: Check): Step {

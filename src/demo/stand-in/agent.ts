@@ -136,8 +136,9 @@ export class Agent {
     const input = { command, run_in_background: how === 'background' || undefined };
     const call = { tool_name: 'Bash', tool_input: input, tool_use_id: id };
     channels.conversation.addAssistant({ type: 'tool_use', id, name: 'Bash', input });
-    const before = await channels.fire('PreToolUse', call);
+    const refusal = await channels.refusal(call);
     view.add('tool', command);
+    if (refusal) return this.hearResult(call, refusal);
     if (how === 'dialog' && !(await this.permitted(command, call))) return;
     const { stdout, stderr, code } = await (how === 'background'
       ? this.startBackground(command)
@@ -149,7 +150,7 @@ export class Agent {
     const after = await (code === 0
       ? channels.fire('PostToolUse', { ...call, tool_response: { stdout, stderr, interrupted: false } })
       : channels.fire('PostToolUseFailure', { ...call, error: `Exit code ${code}\n${output}` }));
-    if (before || after) await this.play(script.stepsFor(`${before}\n${after}`) ?? []);
+    if (after) await this.play(script.stepsFor(after) ?? []);
   }
 
   private async permitted(command: string, call: ToolCall): Promise<boolean> {

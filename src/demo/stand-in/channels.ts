@@ -52,6 +52,10 @@ export class Channels {
     return recorded;
   }
 
+  refusal(call: object): Promise<string | undefined> {
+    return this.hooks.refusal({ ...this.identity(), ...call });
+  }
+
   decide(call: object, hangUp: AbortSignal): Promise<HookDecision | undefined> {
     return this.hooks.decide({ ...this.identity(), ...call }, hangUp);
   }

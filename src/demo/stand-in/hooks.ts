@@ -26,7 +26,7 @@ export interface HookDecision {
 }
 
 interface Reply {
-  hookSpecificOutput?: { additionalContext?: string; decision?: HookDecision };
+  hookSpecificOutput?: { additionalContext?: string; decision?: HookDecision; permissionDecisionReason?: string };
   decision?: string;
   reason?: string;
 }
@@ -46,6 +46,12 @@ export class Hooks {
         (reply) => (reply.decision === 'block' ? reply.reason : reply.hookSpecificOutput?.additionalContext) || [],
       )
       .join('\n');
+  }
+
+  /** Runs the PreToolUse hooks, and returns why one of them refuses the call, if one does. */
+  async refusal(payload: object): Promise<string | undefined> {
+    const replies = await this.replies('PreToolUse', payload);
+    return replies.map((reply) => reply.hookSpecificOutput?.permissionDecisionReason).find(Boolean);
   }
 
   /** Waits for the PermissionRequest hooks, until `hangUp`. */

@@ -11,7 +11,7 @@ import { reasonToHold } from '../../core/agent/step.ts';
 import { endProcesses, MARKER_VARIABLE, type ProcessTree } from '../../platform/process-tree.ts';
 import { Courier } from '../delivery/courier.ts';
 import { readInherited } from './assembled-handoff.ts';
-import { forgetShownLessons, offerLessons } from './lessons.ts';
+import { forgetShownLessons, guardCall, offerLessons } from './lessons.ts';
 import type { AgentRunner } from './runner.ts';
 import { worldOf } from './world.ts';
 
@@ -101,6 +101,7 @@ export class Launch {
       runner.dispatch({ type: 'observed', observation });
     });
     session.on('activity', (activity) => this.#onActivity(activity));
+    session.guard = (call, bySubagent) => guardCall(runner, call, bySubagent);
     session.on('exit', (code) => {
       runner.handoffFile.look();
       runner.dispatch({ type: 'exited', code });

@@ -1,6 +1,17 @@
-import type { Activity } from '../../clis/activity.ts';
+import type { ToolStep } from '../../clis/activity.ts';
+import { errorMessage, UserError } from '../../common/errors.ts';
+import { isAutomode } from '../../core/agent/state.ts';
 import { takesInstructions } from '../../core/messages/prompts.ts';
-import { forgetShown, type LessonSession, newLessonSession, selectLessons } from '../../lessons/injection.ts';
+import { eventOf, type Happening } from '../../lessons/event.ts';
+import {
+  forgetShown,
+  guardCommand,
+  type LessonSession,
+  newLessonSession,
+  type Selection,
+  selectLessons,
+} from '../../lessons/injection.ts';
+import { proposeLesson } from '../../lessons/proposal.ts';
 import type { AgentRunner } from './runner.ts';
 
 export function openLessons(runner: AgentRunner, context: string, previous: string | undefined): void {
@@ -9,13 +20,54 @@ export function openLessons(runner: AgentRunner, context: string, previous: stri
 }
 
 /** Queues the lessons that match. They ride with the next hook reply or prompt, and never start a turn. */
-export function offerLessons(runner: AgentRunner, activity: Extract<Activity, { text: string }>): void {
-  const { state, services, record } = runner;
-  if (!takesInstructions(state)) return;
-  const event = { text: activity.text, tool: 'tool' in activity ? activity.tool : undefined };
-  revise(runner, (memory) =>
-    selectLessons({ library: services.lessons, state: memory, category: state.config.category, record }, event),
-  );
+export function offerLessons(runner: AgentRunner, happening: Happening): void {
+  if (takesInstructions(runner.state))
+    revise(runner, (memory) => selectLessons(selectionOf(runner, memory), eventOf(happening)));
+}
+
+/** Why a tool call must not run, if a lesson guards against it. */
+export function guardCall(runner: AgentRunner, call: ToolStep, bySubagent: boolean): string | undefined {
+  let reason: string | undefined;
+  revise(runner, (memory) => {
+    reason = guardCommand(selectionOf(runner, memory), eventOf(call), {
+      automode: isAutomode(runner.state),
+      bySubagent,
+    });
+    return [];
+  });
+  return reason;
+}
+
+/** Serves `lesson propose`. Gives the line to print. */
+export async function takeProposal(
+  { state, services, record }: AgentRunner,
+  { name, text }: { name?: string; text: string },
+): Promise<string> {
+  const { setback } = state;
+  try {
+    if (setback?.success === undefined)
+      throw new UserError('a lesson is proposed only after your done check has failed and then passed');
+    const { failure, success, id: occasion } = setback;
+    const proposal = {
+      name,
+      text: services.journal.redactor.redact(text),
+      agent: state.name,
+      failure,
+      success,
+      occasion,
+    };
+    const { id, title } = await proposeLesson(services.root, services.lessons.current().catalog, proposal, Date.now());
+    record('lesson.proposed', { draft: id, title });
+    services.changed();
+    return `Kept as draft ${id}, for the person to review. Nothing more is needed.`;
+  } catch (error) {
+    record('lesson.refused', { reason: errorMessage(error) });
+    throw error;
+  }
+}
+
+function selectionOf({ services, state, record }: AgentRunner, memory: LessonSession): Selection {
+  return { library: services.lessons, state: memory, category: state.config.category, record };
 }
 
 export function forgetShownLessons(runner: AgentRunner): void {

@@ -12,6 +12,7 @@ import { learnTactic } from '../../skills/learn.ts';
 import { agentNamed } from '../roster.ts';
 import type { Services } from '../services.ts';
 import { agentEnvironment } from './launch.ts';
+import { takeProposal } from './lessons.ts';
 import type { AgentRunner } from './runner.ts';
 
 /** A quick check is worth waiting for. The verdict of a slow one comes as a message. */
@@ -27,7 +28,7 @@ export interface Caller {
   id?: string;
 }
 
-/** Serves `ask`, `nudge`, `handoff`, `done` and `skill learn`. Gives the line to print. */
+/** Serves `ask`, `nudge`, `handoff`, `done`, `skill learn` and `lesson propose`. Gives the line to print. */
 export async function serveRequest(services: Services, request: AgentRequest, caller: Caller): Promise<string> {
   const own = (): AgentRunner => agentNamed(services, caller.agent);
   switch (request.type) {
@@ -42,6 +43,8 @@ export async function serveRequest(services: Services, request: AgentRequest, ca
         own(),
         firstLine(services.journal.redactor.redact(request.summary ?? ''), 300) || 'it ran `kickmux done`',
       );
+    case 'propose':
+      return takeProposal(own(), request);
     case 'learn':
       return learn(own(), request.tactic);
   }

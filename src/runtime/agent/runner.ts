@@ -122,7 +122,7 @@ export class AgentRunner {
         this.#recentSteps = new RecentSteps(true);
         return openLessons(this, effect.context, effect.previous);
       case 'matchLessons':
-        return offerLessons(this, { type: 'prompt', text: effect.text, own: true });
+        return offerLessons(this, { type: effect.isOutput ? 'tool-result' : 'prompt', text: effect.text });
       case 'launch':
         return this.launcher.start(() => this.#work.prepare());
       case 'endProcesses':

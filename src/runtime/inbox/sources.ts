@@ -4,12 +4,14 @@ import type { InboxHeadline, InboxItem } from '../../protocol/inbox.ts';
 import { taskItems } from '../backlog/inbox-items.ts';
 import type { Services } from '../services.ts';
 import { agentItems } from './agent-items.ts';
+import { draftItems } from './draft-items.ts';
 
 /** Each runs for every status, so it must be cheap. One whose items have changed calls `services.changed()`. */
 const SOURCES: ((services: Services) => InboxItem[])[] = [
   // What agents wait for.
   agentItems,
   taskItems,
+  draftItems,
 ];
 
 function allItems(services: Services): InboxItem[] {

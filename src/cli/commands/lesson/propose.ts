@@ -18,7 +18,11 @@ export async function run(command: Command): Promise<void> {
     ? await textArgument(['-'])
     : lessonText({ ...given, origins: given.origins ?? ['prompt', 'output'] });
   const { failure } = command.opts<{ failure?: string }>();
-  if (!failure) throw new UsageError('outside an agent’s pane, add --failure FILE with what the failing check printed');
+  if (process.env.KICKMUX_LAUNCH) {
+    if (failure) throw new UsageError("in an agent's pane the failure is that of its own check; leave out --failure");
+    return (await import('../../agent-request.ts')).sendRequest(command, { type: 'propose', name, text });
+  }
+  if (!failure) throw new UsageError("outside an agent's pane, add --failure FILE with what the failing check printed");
 
   const workspace = workspaceOf(command);
   const { proposeLesson } = await import('../../../lessons/proposal.ts');
