@@ -85,7 +85,7 @@ const agent = section({
   command: commandWords.describe('The program to run: a command line, or a list of arguments. No shell runs it.'),
   profile: filledText
     .optional()
-    .describe("claude, codex, gemini, generic, or the path of a profile file. Default: from the command's name."),
+    .describe("A known CLI's name, generic, or the path of a profile file. Default: from the command's name."),
   ready: filledText
     .optional()
     .describe("For the generic profile: a pattern that the cursor's line matches at a prompt."),

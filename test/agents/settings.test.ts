@@ -3,6 +3,7 @@ import { symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { ruleAgainstReading } from '../../src/clis/candidate.ts';
 import { remedyFor } from '../../src/clis/detect/cures.ts';
+import { hookReader } from '../../src/clis/gemini/hooks.ts';
 import { runsInContainer } from '../../src/clis/gemini/settings.ts';
 import { loadProfile } from '../../src/clis/profile.ts';
 import { drive } from '../support/project.ts';
@@ -109,6 +110,15 @@ test("Gemini CLI's sandbox is a container, except where it is Seatbelt", () => {
     runsInContainer({ cwd: '/none', args: ['--sandbox'], env: { HOME: '/none', ...env } }, platform);
   expect([inContainer('linux'), inContainer('darwin', { GEMINI_SANDBOX: 'docker' })]).toEqual([true, true]);
   expect([inContainer('darwin'), inContainer('darwin', { GEMINI_SANDBOX: 'sandbox-exec' })]).toEqual([false, false]);
+});
+
+test('Gemini CLI stays in its conversation when a change of model gives it a new id', () => {
+  const read = hookReader();
+  const idOf = (hook_event_name: string, session_id: string, transcript_path: string, source?: string) =>
+    read({ hook_event_name, session_id, transcript_path, source }).conversation?.id;
+  expect(idOf('SessionStart', 'first', '/a', 'startup')).toBe('first');
+  expect(idOf('AfterTool', 'rotated', '/a')).toBe('first');
+  expect(idOf('AfterTool', 'another copy', '/b')).toBe('another copy');
 });
 
 test.each([

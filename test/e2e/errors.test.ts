@@ -48,15 +48,16 @@ test('a failed login calls the person once, and is tried again until it is mende
   ]);
 });
 
-test("after a failed login, the person's `send`, `kick` and `restart` are not held", async () => {
+test("after a failed login or spent credit, the person's `send`, `kick` and `restart` are not held", async () => {
   const rules = [
     { when: 'Write your handoff', steps: [{ run: 'kickmux handoff Mended.' }] },
-    { when: '', times: 3, steps: LOGGED_OUT },
+    { when: '', times: 1, steps: [{ error: 'Credit balance too low' }] },
+    { when: '', times: 2, steps: LOGGED_OUT },
   ];
   const project = standInProject({ main: { ...NIGHT, kick: { idle: '1h' }, rules } });
   await project.up();
   for (const [nth, command] of [['send', 'main', 'Again.'], ['kick'], ['restart']].entries()) {
-    await project.event('agent.state', { state: 'error' }, nth + 1);
+    await project.event('agent.state', { state: /error|limited/ }, nth + 1);
     await project.ok(...command);
   }
   await project.hears('Mended.');

@@ -13,7 +13,7 @@ export function define(command: Command): void {
     .option('--worktree', 'give it a git worktree and a branch of its own')
     .option('--setup <command>', 'a shell command that is run once in its new worktree')
     .option('--check <command>', 'a shell command that must exit 0 for the work to count as done')
-    .option('--profile <name>', 'claude, codex, gemini, generic, or a profile file')
+    .option('--profile <name>', "a known CLI's name, generic, or a profile file")
     .action(
       async (
         name: string,

@@ -66,7 +66,9 @@ export const limit: Rule<LimitState> = {
   decide(facts: RuleFacts, state: LimitState, now: number): Decision<LimitState> {
     if (facts.state === 'working') return { state: { ...state, outage: null } };
     if (facts.state === 'exited') return {};
-    if (facts.state === 'limited' || facts.state === 'error') return whileFailing(facts, facts.state, state, now);
+    // Spent credit is no limit to wait out: the person may mend it at any time.
+    if (facts.state === 'limited' || facts.state === 'error')
+      return whileFailing(facts, facts.cure === 'person' ? 'error' : facts.state, state, now);
     const remembered = state.outage?.kind === 'limited' && waitOut(facts, state.outage, state.failures, now);
     if (remembered) return remembered;
     const atEase = (facts.state === 'idle' || facts.state === 'waiting') && facts.waking.length === 0;
