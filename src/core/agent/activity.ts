@@ -112,9 +112,13 @@ function showsLife(step: Step): Step {
 /** A CLI may queue the person's prompt and report it only minutes after their last key. */
 function onPersonsPrompt(step: Step, text: string): Step {
   const afterDone = step.state.mark?.kind === 'done' || undefined;
-  return step
-    .when(text.trim(), remember, { text, afterDone })
-    .when(personJustTyped(step) || afterDone, stepIn, { reopens: true });
+  return (
+    step
+      .when(text.trim(), remember, { text, afterDone })
+      .when(personJustTyped(step) || afterDone, stepIn, { reopens: true })
+      // Their keys have become a turn, so an exit from here on is not their doing.
+      .setLive({ personTypedAt: 0, since: step.world.now })
+  );
 }
 
 function onTool(step: Step, activity: Extract<Activity, { tool: string }>, timely: boolean): Step {

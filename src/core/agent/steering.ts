@@ -23,7 +23,10 @@ export function onPersonTyped(step: Step, enter: boolean): Step {
   if (exitOf(step.state)) return step;
   // Where hooks report prompts, Enter may only have answered a dialog, and the prompt itself reopens the work.
   const reopens = step.state.live.lastToolCallAt === undefined;
-  return step.setLive({ personTypedAt: step.world.now }).when(enter, stepIn, { reopens });
+  const { now } = step.world;
+  // A prompt of theirs is about to start a turn, which no kick should race.
+  const rested = enter && step.state.live.observation.state === 'idle' ? { since: now } : {};
+  return step.setLive({ personTypedAt: now, ...rested }).when(enter, stepIn, { reopens });
 }
 
 export function onPersonSent(step: Step, { text, asCommand, asTask }: AgentEvent & { type: 'personSent' }): Step {

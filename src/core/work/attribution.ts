@@ -46,7 +46,7 @@ export interface WorkMemory {
   readonly seen: readonly number[];
   /** Logs and reports. They are no part of the work. */
   readonly byproducts: readonly string[];
-  /** Untracked files that grew while the agent was not at work, when last they changed. */
+  /** Untracked files that have grown while the agent was not at work, and have only grown since. */
   readonly suspects: readonly string[];
 }
 
@@ -80,7 +80,9 @@ export function closeSpan(spans: readonly Span[], to: number): readonly Span[] {
 export function attribute(memory: WorkMemory, sample: WorkSample, circumstances: Circumstances): Attribution {
   const { tree, changes } = sample;
   if (tree === undefined) return { memory, changed: [''], byAgent: false };
-  if (changes?.length === 0 || (!changes && tree === memory.tree)) return { memory, changed: [], byAgent: false };
+  // With no change the name still differs once a by-product has been learned.
+  if (changes?.length === 0 || (!changes && tree === memory.tree))
+    return { memory: tree === memory.tree ? memory : { ...memory, tree }, changed: [], byAgent: false };
   const seen = new Set(memory.seen);
   const isNewTree = !seen.has(quickHash(tree));
   if (!changes) {
@@ -95,7 +97,7 @@ export function attribute(memory: WorkMemory, sample: WorkSample, circumstances:
   let [byAgent, isNewWork] = [false, false];
   for (const change of changes) {
     const { path, before, after, appended, tracked } = change;
-    const own = isOwn(change, circumstances);
+    const own = !path.endsWith('/nohup.out') && isOwn(change, circumstances);
     const named = LOG.test(path) || (!tracked && REPORT.test(path));
     const grows = appended && !tracked;
     if (own) {
@@ -103,11 +105,11 @@ export function attribute(memory: WorkMemory, sample: WorkSample, circumstances:
       if (!named && !appended && circumstances.spans) byproducts.delete(path);
     } else if (named || circumstances.check?.rewrites(change) || (grows && suspects.has(path))) byproducts.add(path);
     if (grows && !own) suspects.add(path);
-    else suspects.delete(path);
+    else if (!appended) suspects.delete(path);
     if (byproducts.has(path)) continue;
     changed.push(path);
     byAgent ||= own;
-    isNewWork ||= own && !seen.has(quickHash(`${path} ${after}`));
+    isNewWork ||= own && !suspects.has(path) && !seen.has(quickHash(`${path} ${after}`));
     seen.add(quickHash(`${path} ${before}`)).add(quickHash(`${path} ${after}`));
   }
   return {
