@@ -3,13 +3,9 @@ import { UsageError } from '../common/errors.ts';
 import type { Project } from '../common/project.ts';
 import type { TuiOptions } from '../tui/main.ts';
 import { connect, findServer } from './connect.ts';
-import { print } from './helpers.ts';
+import { hasTerminal, print } from './helpers.ts';
 import { adHocAgent, startConfigured, withServer } from './launching.ts';
 import { withProgress } from './progress.ts';
-
-export function hasTerminal(): boolean {
-  return Boolean(process.stdin.isTTY && process.stdout.isTTY);
-}
 
 export function requireTerminal(): void {
   if (!hasTerminal())

@@ -3,7 +3,7 @@ import { findProject, type Project } from '../common/project.ts';
 import { MESSAGE_KINDS } from '../protocol/events.ts';
 import { AGENT_MARKS, AGENT_STATES } from '../protocol/status.ts';
 import { callServer } from './connect.ts';
-import { createProgram } from './program.ts';
+import type { CreateProgram } from './quick-commands.ts';
 import { readCommandLine } from './words.ts';
 
 export type Candidate = [word: string, description?: string];
@@ -23,7 +23,7 @@ const SOURCES: Record<string, Source> = {
 };
 
 /** What may stand in place of the last word, which is being typed. With none, the shell offers files. */
-export async function complete(typed: string[]): Promise<Candidate[]> {
+export async function complete(typed: string[], createProgram: CreateProgram): Promise<Candidate[]> {
   const [before, partial] = [typed.slice(0, -1), typed.at(-1) ?? ''];
   if (before.includes('--')) return [];
   const { name, words, host } = readCommandLine(before);

@@ -56,3 +56,7 @@ export function warn(text: string): void {
   eraseProgress();
   process.stderr.write(`kickmux: ${plainText(text)}\n`);
 }
+
+export function hasTerminal(): boolean {
+  return Boolean(process.stdin.isTTY && process.stdout.isTTY);
+}

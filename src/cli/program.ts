@@ -57,7 +57,7 @@ function addCommand(program: Command, name: CommandName): Command {
 }
 
 async function define(command: Command): Promise<void> {
-  (await COMMANDS[command.name() as CommandName].load()).define(command);
+  (await COMMANDS[command.name() as CommandName].load()).define(command, createProgram);
   for (const argument of command.registeredArguments)
     if (argument.name() === 'agent') argument.description ||= "default: the pane's own agent, or the only one";
 }

@@ -1,8 +1,12 @@
 import type { Command } from 'commander';
+import type { CommandLine } from './words.ts';
+
+/** Builds the whole command line. It is handed in, since a command that imported it would close a circle. */
+export type CreateProgram = (line: CommandLine) => Promise<Command>;
 
 export interface CommandEntry {
   summary: string;
-  load(): Promise<{ define(command: Command): void }>;
+  load(): Promise<{ define(command: Command, createProgram?: CreateProgram): void }>;
 }
 
 /** Commands that only talk to a running server. All that they import is parsed at every start, so keep it small. */

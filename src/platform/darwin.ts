@@ -36,6 +36,13 @@ function readListing(listing: string): LiveProcess[] {
 export const darwin: Platform = {
   listProcesses: async () => readListing((await promisify(processes().execFile)('ps', PS_ARGS, PS_OPTIONS)).stdout),
   listProcessesNow: () => readListing(processes().execFileSync('ps', PS_ARGS, PS_OPTIONS)),
+  filesBeingWritten: async (paths) => {
+    // lsof exits 1 if any of the files is not open. Each descriptor gets a line for its access and one for its name.
+    const { stdout } = await promisify(processes().execFile)('lsof', ['-Fan', '--', ...paths], PS_OPTIONS).catch(
+      (failure) => failure,
+    );
+    return [...`${stdout}`.matchAll(/^a[wu]\nn(.*)$/gm)].map(([, path = '']) => path);
+  },
   // launchd collects every orphan.
   isZombie: () => false,
   reportsRenames: false,

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { constants, existsSync, lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { type LiveProcess, MARKER, type Platform } from './platform.ts';
 
 function readProc(pid: number | string, file: string): string {
@@ -30,9 +30,30 @@ function listProcesses(): LiveProcess[] {
   });
 }
 
+async function filesBeingWritten(paths: string[]): Promise<string[]> {
+  const found = new Set<string>();
+  for (const pid of readdirSync('/proc').filter((name) => /^\d+$/.test(name))) {
+    for (const descriptor of await process
+      .getBuiltinModule('node:fs/promises')
+      .readdir(`/proc/${pid}/fd`)
+      .catch(() => [])) {
+      try {
+        // The link's own mode says how the file was opened.
+        const link = `/proc/${pid}/fd/${descriptor}`;
+        const path = readlinkSync(link);
+        if (paths.includes(path) && lstatSync(link).mode & constants.S_IWUSR) found.add(path);
+      } catch {
+        // It has been closed.
+      }
+    }
+  }
+  return [...found];
+}
+
 export const linux: Platform = {
   listProcesses: async () => listProcesses(),
   listProcessesNow: listProcesses,
+  filesBeingWritten,
   isZombie: (pid) => ['Z', ''].includes(statFields(pid)[0] ?? ''),
   reportsRenames: true,
   // A container may have the program, with no systemd for it to ask.

@@ -23,6 +23,8 @@ export interface Platform {
   listProcesses(): Promise<LiveProcess[]>;
   /** For a single look. It blocks, so nothing may call it in a loop. */
   listProcessesNow(): LiveProcess[];
+  /** Those of these files that a process holds open for writing, as a server does its log. */
+  filesBeingWritten(paths: string[]): Promise<string[]>;
   /** A process that has ended, and that no parent has collected. */
   isZombie(pid: number): boolean;
   /** Whether a folder's watcher tells a file that was renamed in from one that is being written. */

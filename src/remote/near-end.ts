@@ -1,6 +1,7 @@
 import { constants } from 'node:os';
 import { finished } from 'node:stream/promises';
-import { hasTerminal, requireTerminal, showScreen } from '../cli/attach.ts';
+import { requireTerminal, showScreen } from '../cli/attach.ts';
+import { hasTerminal } from '../cli/helpers.ts';
 import type { CommandLine } from '../cli/words.ts';
 import { UserError } from '../common/errors.ts';
 import { shellWord } from '../common/text.ts';

@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander';
 import { UsageError } from '../../common/errors.ts';
 import { example, print } from '../helpers.ts';
+import type { CreateProgram } from '../quick-commands.ts';
 
 /** Each asks kickmux itself, which prints one `word<TAB>description` a line, so a saved script never goes stale. */
 const SCRIPTS: Record<string, string> = {
@@ -34,7 +35,7 @@ end
 complete -c kickmux -f -a '(__kickmux_complete)'`,
 };
 
-export function define(command: Command): void {
+export function define(command: Command, createProgram: CreateProgram): void {
   const shells = Object.keys(SCRIPTS);
 
   command
@@ -43,7 +44,8 @@ export function define(command: Command): void {
     .addOption(new Option('--for', 'complete these words').hideHelp())
     .action(async (words: string[], options: { for?: boolean }) => {
       if (options.for) {
-        for (const candidate of await (await import('../complete.ts')).complete(words)) print(candidate.join('\t'));
+        for (const candidate of await (await import('../complete.ts')).complete(words, createProgram))
+          print(candidate.join('\t'));
       } else if (shells.includes(words.join(' '))) {
         print(SCRIPTS[words.join(' ')] ?? '');
       } else {

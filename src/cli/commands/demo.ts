@@ -6,9 +6,8 @@ import { MINUTE } from '../../common/duration.ts';
 import { outsidePane } from '../../common/environment.ts';
 import { type Project, projectAt } from '../../common/project.ts';
 import { demoFiles } from '../../demo/project.ts';
-import { hasTerminal } from '../attach.ts';
 import { connect } from '../connect.ts';
-import { example, print } from '../helpers.ts';
+import { example, hasTerminal, print } from '../helpers.ts';
 import { startConfigured } from '../launching.ts';
 import { stopServer } from './down.ts';
 

@@ -26,6 +26,8 @@ export interface FileChange {
   readonly tracked: boolean;
   /** When it was last changed, by the file system's clock. */
   readonly at?: number;
+  /** A process still holds it open for writing. */
+  readonly heldOpen?: boolean;
 }
 
 /** One reading of the work tree. */
@@ -97,13 +99,15 @@ export function attribute(memory: WorkMemory, sample: WorkSample, circumstances:
   let [byAgent, isNewWork] = [false, false];
   for (const change of changes) {
     const { path, before, after, appended, tracked } = change;
-    const own = !path.endsWith('/nohup.out') && isOwn(change, circumstances);
+    const isOutput = path.endsWith('/nohup.out') || (change.heldOpen && !tracked);
+    const own = !isOutput && isOwn(change, circumstances);
     const named = LOG.test(path) || (!tracked && REPORT.test(path));
     const grows = appended && !tracked;
     if (own) {
       // What the agent itself rewrites is work again, unless its name says that its tests wrote it.
       if (!named && !appended && circumstances.spans) byproducts.delete(path);
-    } else if (named || circumstances.check?.rewrites(change) || (grows && suspects.has(path))) byproducts.add(path);
+    } else if (named || isOutput || circumstances.check?.rewrites(change) || (grows && suspects.has(path)))
+      byproducts.add(path);
     if (grows && !own) suspects.add(path);
     else if (!appended) suspects.delete(path);
     if (byproducts.has(path)) continue;

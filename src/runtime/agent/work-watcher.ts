@@ -3,6 +3,7 @@ import { lstat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { errorMessage } from '../../common/errors.ts';
 import type { FileChange, WorkSample } from '../../core/work/attribution.ts';
+import { platform } from '../../platform/current.ts';
 import { runShellCommand } from '../../platform/shell-command.ts';
 import { contentOf, nameWithout, readTree, type Tree, treeChanges } from '../../workspace/tree.ts';
 import { agentEnvironment } from './launch.ts';
@@ -87,7 +88,7 @@ export class WorkWatcher {
       return {
         at,
         tree: nameWithout(tree, state.work.byproducts),
-        changes: timed ? await Promise.all(changes.map((change) => withTime(change, services.clock.offset))) : changes,
+        changes: timed ? await withCircumstances(changes, services.clock.offset) : changes,
       };
     } catch (error) {
       record('server.error', { reason: `cannot read its work tree: ${errorMessage(error)}` });
@@ -96,9 +97,17 @@ export class WorkWatcher {
   }
 }
 
-async function withTime(change: FileChange, clockOffset: number): Promise<FileChange> {
-  const stats = await lstat(change.path).catch(() => undefined);
-  return { ...change, at: stats && stats.ctimeMs - clockOffset };
+async function withCircumstances(changes: FileChange[], clockOffset: number): Promise<FileChange[]> {
+  const growing = changes.filter(({ appended, tracked }) => appended && !tracked).map(({ path }) => path);
+  const [times, open] = await Promise.all([
+    Promise.all(changes.map(({ path }) => lstat(path).catch(() => undefined))),
+    growing.length > 0 ? platform.filesBeingWritten(growing) : ([] as string[]),
+  ]);
+  return changes.map((change, index) => ({
+    ...change,
+    at: times[index] && times[index].ctimeMs - clockOffset,
+    heldOpen: open.includes(change.path),
+  }));
 }
 
 function realPathOf(file: string): string {

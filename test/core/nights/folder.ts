@@ -58,6 +58,7 @@ export class Folder {
         after: content,
         appended: appended && path in before,
         tracked: path === FILES.work || path === FILES.health || path === FILES.test,
+        heldOpen: path === FILES.output && path in before,
         at,
       }));
   }
