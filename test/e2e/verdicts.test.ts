@@ -15,8 +15,8 @@ const project = (main: object, files: Record<string, string> = { work: 'ok' }) =
   standInProject({ main: { prompt: 'TASK', automode: true, kick: QUICK, ...main } }, { files });
 
 /** Passes on what it read at its start, but ends only once the file has been broken. */
-const SLOW_CHECK = 'grep -q ok work && touch ../checking && until grep -q broken work; do sleep 0.1; done';
-const BREAK_DURING_CHECK = 'until [ -e ../checking ]; do sleep 0.1; done; echo broken > work';
+const SLOW_CHECK = 'grep -q ok work && touch ../checking && until grep -q bad work; do sleep 0.1; done';
+const BREAK_DURING_CHECK = 'until [ -e ../checking ]; do sleep 0.1; done; echo bad > work';
 
 test.each([
   ['while its check runs', SLOW_CHECK, [{ run: 'kickmux done > /dev/null 2>&1 &' }, { run: BREAK_DURING_CHECK }]],
@@ -25,14 +25,14 @@ test.each([
     SLOW_CHECK,
     [{ run: `(${BREAK_DURING_CHECK}) > /dev/null 2>&1 &` }, DONE],
   ],
-  ['after it is done, in the same turn', 'grep -q ok work', [DONE, { run: 'echo broken > work' }]],
+  ['after it is done, in the same turn', 'grep -q ok work', [DONE, { run: 'echo bad > work' }]],
 ])('an agent that breaks its work %s is not done', async (_, check, steps) => {
   const { code } = await project({ done: { check }, rules: [onTask(...steps)] }).kickmux(['run']);
   expect(code).toBe(3);
 });
 
 test('what a process writes as the run ends it is checked too', async () => {
-  const job = "(trap 'echo broken > work; exit' TERM HUP; while :; do sleep 0.1; done) > /dev/null 2>&1 &";
+  const job = "(trap 'echo bad > work; exit' TERM HUP; while :; do sleep 0.1; done) > /dev/null 2>&1 &";
   const run = project({ done: { check: 'grep -q ok work' }, rules: [onTask({ run: job }, DONE)] });
   expect(await run.kickmux(['run'])).toMatchObject({
     code: 3,
@@ -55,7 +55,7 @@ test("done does not outlive somebody else's breaking change, and no agent is wok
   await night.up();
   await night.event('agent.done');
   await night.state('idle');
-  night.write('work', 'broken');
+  night.write('work', 'bad');
   await night.event('agent.stalled', { reason: /changed after it was done/ });
   expect(night.heard()).toHaveLength(1);
 });
@@ -97,7 +97,10 @@ test('an agent that is ended from outside and exits 0 is resumed, and is not don
 });
 
 test.each([
-  ["its check's report", { done: { check: 'date +%N > results; exit 1' }, rules: [always(DONE)] }],
+  [
+    "its check's report",
+    { done: { check: 'date +%N > results; exit 1' }, rules: [{ when: 'TASK|Your turn ended', steps: [DONE] }] },
+  ],
   ['touching a file', { rules: [always({ run: 'touch work' })] }],
   [
     'editing in circles',
@@ -152,7 +155,7 @@ test.each([['done'], ['paused']])('a turn of an agent that is %s is under its bu
 });
 
 test('budget.tokens stops an agent', async () => {
-  const steps = Array.from({ length: 50 }, (_, step) => [{ context: 0.3 }, { run: `echo ${step}` }]).flat();
+  const steps = Array.from({ length: 50 }, (_, step) => [{ context: 30 }, { run: `echo ${step}` }]).flat();
   const run = project({ budget: { tokens: '100k' }, rules: [always(...steps)] });
   expect(await run.kickmux(['run'])).toMatchObject({ code: 3, stderr: expect.stringContaining('of 100,000 tokens') });
 });

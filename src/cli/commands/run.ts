@@ -65,7 +65,7 @@ export async function runHeadless(project: Project, words: string[], options: Ru
   // The agents must be ended even when nobody reads the events any more.
   process.stdout.removeAllListeners('error').on('error', () => {});
 
-  const { failures, started } = await startAgents(server.services, plan.specs);
+  const { failures } = await startAgents(server.services, plan.specs);
   const ended = openBacklog(server.services, { byPerson: true, only: options.task }).then(
     () => endOfRun(server),
     (error): RunEnd => ({ exitCode: error.exitCode ?? EXIT.failure, reason: errorMessage(error) }),
@@ -74,7 +74,7 @@ export async function runHeadless(project: Project, words: string[], options: Ru
   await server.stop(end.reason.split('\n', 1)[0] as string);
   const summary = process.env.GITHUB_STEP_SUMMARY;
   if (summary) await appendStepSummary(summary, root, run).catch((error) => warn(errorMessage(error)));
-  if (started.length > 0) for (const failure of failures) warn(failure);
+  for (const failure of failures) if (!end.reason.includes(failure)) warn(failure);
   if (end.exitCode !== EXIT.ok) throw new UserError(journal.redactor.redact(end.reason), end.exitCode);
   if (failures.length > 0) process.exitCode = EXIT.failure;
 }
