@@ -1,5 +1,5 @@
 import type { ReactElement } from 'react';
-import type { Badge } from './badge.ts';
+import { type Badge, UNSEEN } from './badge.ts';
 import { fit, Line, quiet, type Span, widthOf } from './line.tsx';
 
 export interface AgentBarProps {
@@ -63,7 +63,7 @@ function aroundFocus({ agents, focused }: AgentBarProps, all: Entry[], room: num
   const more = (hidden: typeof agents, nearest: number, text: string): Entry[] => {
     const urgent =
       hidden.find(({ badge }) => badge.tone === 'warning' || badge.tone === 'bad') ??
-      hidden.find(({ badge }) => badge.word.endsWith('unseen'));
+      hidden.find(({ badge }) => badge.sign === UNSEEN);
     const agent = (urgent ?? hidden.at(nearest))?.name;
     const sign = urgent ? [{ text: urgent.badge.sign, tone: urgent.badge.tone }] : [];
     return agent ? [{ agent, spans: [quiet(text), ...sign, { text: ' ' }] }] : [];

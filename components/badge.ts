@@ -8,6 +8,8 @@ export interface Badge {
   tone: Tone;
 }
 
+export const UNSEEN: string = '◉';
+
 const LOOKS: Record<AgentState | AgentMark, [sign: string, tone: Tone]> = {
   starting: ['◌', 'quiet'],
   working: ['●', 'good'],
@@ -27,7 +29,7 @@ export function badgeOf({ state, mark, needsPerson, unseen }: AgentStatus): Badg
   const busy = state === 'working' && mark !== 'stalled';
   const shown = mark !== 'stalled' && needsPerson ? 'blocked' : busy || state === 'blocked' ? state : (mark ?? state);
   if (unseen && (shown === 'idle' || shown === 'done'))
-    return { sign: '◉', word: shown === 'done' ? 'done, unseen' : 'unseen', tone: 'accent' };
+    return { sign: UNSEEN, word: shown === 'done' ? shown : 'unseen', tone: 'accent' };
   const [sign, tone] = LOOKS[shown];
   return { sign, word: shown === 'blocked' ? 'needs you' : shown, tone };
 }

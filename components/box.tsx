@@ -1,6 +1,6 @@
 import { Box } from 'ink';
 import type { ReactElement } from 'react';
-import { fit, Line, type Span, widthOf } from './line.tsx';
+import { fit, Line, type LineProps, type Span, widthOf } from './line.tsx';
 import type { Tone } from './theme.ts';
 
 export const CORNERS = { top: '╭╮', middle: '├┤', bottom: '╰╯' } as const;
@@ -14,20 +14,22 @@ export interface EdgeProps {
 }
 
 /** A box's top, bottom or dividing line, with a label on the left and a note on the right. */
-export function Edge({ width, edge, tone, label = [], note = [] }: EdgeProps): ReactElement {
+export function edgeLine({ width, edge, tone, label = [], note = [] }: EdgeProps): LineProps {
   const [opening = '', closing = ''] = CORNERS[edge];
   const padded = (spans: Span[], room: number): Span[] =>
     spans.length > 0 && room > 2 ? [{ text: ' ' }, ...fit(spans, room - 2), { text: ' ' }] : [];
   const right = padded(note, Math.floor(width / 2));
   const left = padded(label, width - 3 - widthOf(right));
-  return (
-    <Line
-      width={width}
-      left={[{ text: opening, tone }, ...left]}
-      right={[...right, { text: closing, tone }]}
-      fill={{ text: '─', tone }}
-    />
-  );
+  return {
+    width,
+    left: [{ text: opening, tone }, ...left],
+    right: [...right, { text: closing, tone }],
+    fill: { text: '─', tone },
+  };
+}
+
+export function Edge(props: EdgeProps): ReactElement {
+  return <Line {...edgeLine(props)} />;
 }
 
 export interface Row {
@@ -36,9 +38,9 @@ export interface Row {
 }
 
 /** One line inside a box. */
-export function BoxRow({ width, tone, left = [], right = [] }: Row & { width: number; tone: Tone }): ReactElement {
+export function boxLine({ width, tone, left = [], right = [] }: Row & { width: number; tone: Tone }): LineProps {
   const gap = right.length > 0 ? [{ text: ' ' }] : [];
-  return <Line width={width} left={[{ text: '│ ', tone }, ...left]} right={[...gap, ...right, { text: ' │', tone }]} />;
+  return { width, left: [{ text: '│ ', tone }, ...left], right: [...gap, ...right, { text: ' │', tone }] };
 }
 
 export function Side({ width, tone }: { width: number; tone: Tone }): ReactElement {
@@ -58,7 +60,7 @@ export function DialogBox({ width, title, rows, hints, tone = 'accent' }: Dialog
     <Box flexDirection="column">
       <Edge width={width} edge="top" tone={tone} label={[{ text: title, bold: true }]} />
       {[{}, ...rows, {}].map((row, place) => (
-        <BoxRow key={place} width={width} tone={tone} {...row} />
+        <Line key={place} {...boxLine({ width, tone, ...row })} />
       ))}
       <Edge width={width} edge="bottom" tone={tone} label={hints} />
     </Box>

@@ -2,7 +2,7 @@ import { Text } from 'ink';
 import type { ReactElement } from 'react';
 import { plainText } from '../src/common/text.ts';
 import textWidth from '../src/common/text-width.ts';
-import { type Tone, useTheme } from './theme.ts';
+import { type Theme, type Tone, useTheme } from './theme.ts';
 
 /** Text in one style. */
 export interface Span {
@@ -68,19 +68,19 @@ export interface LineProps {
   fill?: Span;
 }
 
-/** One row of exactly `width` columns. */
-export function Line({ width, left = [], right = [], fill = { text: ' ' } }: LineProps): ReactElement {
-  const theme = useTheme();
+export function styled({ text, tone = 'plain', bold, inverse }: Span, theme: Theme): string {
+  const codes = [theme[tone], tone === 'quiet' && 2, bold && 1, inverse && 7].filter(Boolean);
+  return text && codes.length > 0 ? `${codes.map((code) => `\x1b[${code}m`).join('')}${text}\x1b[0m` : text;
+}
+
+/** One row of exactly `width` columns. A page of these is wanted at a keystroke, and needs no layout by Ink. */
+export function paintLine({ width, left = [], right = [], fill = { text: ' ' } }: LineProps, theme: Theme): string {
   const end = fit(right, width);
   const start = fit(left, width - widthOf(end));
   const gap = { ...fill, text: fill.text.repeat(Math.max(0, width - widthOf(start) - widthOf(end))) };
-  return (
-    <Text>
-      {[...start, gap, ...end].map(({ text, tone = 'plain', bold, inverse }, place) => (
-        <Text key={place} color={theme[tone]} dimColor={tone === 'quiet'} bold={bold} inverse={inverse}>
-          {text}
-        </Text>
-      ))}
-    </Text>
-  );
+  return [...start, gap, ...end].map((span) => styled(span, theme)).join('');
+}
+
+export function Line(props: LineProps): ReactElement {
+  return <Text>{paintLine(props, useTheme())}</Text>;
 }

@@ -6,12 +6,27 @@ import type { Dialog, UiState } from '../src/tui/store.ts';
 import { badgeOf, needsYou } from './badge.ts';
 import type { Row } from './box.tsx';
 import { hintSpans } from './footer.tsx';
-import { CARET, quiet, type Span, tail, widthOf } from './line.tsx';
+import { CARET, fit, quiet, type Span, tail, widthOf } from './line.tsx';
 import { column, emptyRows, listRows, type Page, pageTitle, type Room, selectedIndex } from './page.ts';
 import { roughly } from './panels.ts';
 
-const MAX_NAME = 20;
-const STATE_WIDTH = 14;
+/** `least` keeps the columns still while states and times change. */
+const COLUMNS = [
+  { title: 'agent', least: 0, align: 'left' },
+  { title: 'state', least: 11, align: 'left' },
+  { title: 'for', least: 3, align: 'right' },
+  { title: 'branch', least: 0, align: 'left' },
+  { title: 'changes', least: 0, align: 'right' },
+  { title: 'context', least: 0, align: 'right' },
+  { title: 'cost', least: 0, align: 'right' },
+] as const;
+const MAX_COLUMN = 32;
+/** Columns by index, and how narrow each may become. */
+const GIVE_WAY = [
+  [3, 16],
+  [0, 14],
+  [3, 6],
+] as const;
 /** From this width, a long list gives each agent one line. */
 const ONE_LINE_FROM = 170;
 
@@ -44,41 +59,64 @@ export function overviewAgents(agents: AgentStatus[], query: string | undefined)
   return [...new Set([...matches(['name'], 0), ...matches(['name', 'profile', 'worktree.branch', 'task'], 0.4)])];
 }
 
+/** An agent's cell in each column. */
+function cellsOf(agent: AgentStatus, { diffstats }: UiState, now: number): Span[][] {
+  const { sign, word, tone } = badgeOf(agent);
+  const { name, since, contextPercent, cost, worktree, ownShell } = agent;
+  const diffstat = ownShell ? null : diffstats.get(name);
+  return [
+    [{ text: name, bold: true }],
+    [{ text: `${sign} ${word}`, tone }],
+    [quiet(roughly(Math.max(0, now - since), 0))],
+    [quiet(worktree?.branch ?? diffstat?.branch ?? '')],
+    diffstat?.files ? changeSpans(diffstat) : [],
+    [{ text: contextPercent === null ? '' : `${contextPercent}%` }],
+    [{ text: cost ? `$${cost.toFixed(2)}` : '' }],
+  ];
+}
+
+/** Each column is as wide as its cells. The branch and then the name give way when room is short. */
+function columnWidths(table: Span[][][], room: number): number[] {
+  const widths = COLUMNS.map(({ title, least }, index) =>
+    Math.min(MAX_COLUMN, Math.max(least, title.length, ...table.map((cells) => widthOf(cells[index] ?? [])))),
+  );
+  for (const [index, floor] of GIVE_WAY) {
+    const excess = widths.reduce((total, width) => total + width + 2, 0) - room;
+    const width = widths[index] ?? 0;
+    widths[index] = Math.max(Math.min(floor, width), width - Math.max(0, excess));
+  }
+  return widths;
+}
+
+function taskOf({ name, task, ownShell }: AgentStatus, { status }: UiState): Span {
+  const text = status.backlog?.tasks.find(({ agent }) => agent === name)?.title ?? task;
+  return text ? { text } : quiet(ownShell ? 'your own shell' : 'no task');
+}
+
 export function overviewPage(state: UiState, dialog: Dialog & { type: 'overview' }, room: Room, now: number): Page {
   const { query, selected } = dialog;
   const all = state.status.agents;
   const agents = overviewAgents(all, query);
-  const nameWidth = Math.min(MAX_NAME, Math.max(0, ...all.map(({ name }) => widthOf([{ text: name }]))));
-  const size = all.length * 3 <= room.height ? 3 : room.width >= ONE_LINE_FROM ? 1 : 2;
-  const rowsOf = (agent: AgentStatus, chosen: boolean): Row[] => {
-    const { sign, word, tone } = badgeOf(agent);
-    const { name, since, contextPercent, cost } = agent;
-    const diffstat = state.diffstats.get(name);
-    const branch = quiet(agent.worktree?.branch ?? diffstat?.branch ?? '');
-    const head: Span[] = [
-      ...column(nameWidth, [{ text: name, bold: true, tone: chosen ? 'accent' : 'plain' }]),
-      ...column(STATE_WIDTH, [{ text: `${sign} ${word}`, tone }]),
-      ...column(6, [quiet(roughly(Math.max(0, now - since), 0))], 'right'),
-    ];
-    const right = [
-      ...column(11, diffstat?.files ? changeSpans(diffstat) : [], 'right'),
-      ...column(4, [{ text: contextPercent === null ? '' : `${contextPercent}%` }], 'right'),
-      { text: (cost ? `$${cost.toFixed(2)}` : '').padStart(7) },
-    ];
-    const task = { text: firstLine(agent.task ?? '', room.width) };
-    const words = latestWords(agent, room.width);
-    if (size === 3)
-      return [{ left: [...head, branch], right }, { left: [task.text ? task : quiet('no task')] }, { left: [words] }];
-    if (size === 2) {
-      const taskWidth = words.text ? Math.min(widthOf([task]), room.width >> 1) : room.width;
-      return [{ left: [...head, branch], right }, { left: [...column(taskWidth, [task]), words] }];
-    }
-    return [{ left: [...head, ...column(20, [branch]), ...column(room.width >> 2, [task]), words], right }];
+  const table = new Map(all.map((agent) => [agent, cellsOf(agent, state, now)]));
+  const widths = columnWidths([...table.values()], room.width);
+  const aligned = (cells: Span[][]): Span[] =>
+    cells.flatMap((cell, index) => column(widths[index] ?? 0, cell, COLUMNS[index]?.align)).slice(0, -1);
+  const height = room.height - 1;
+  const size = all.length * 3 <= height ? 3 : room.width >= ONE_LINE_FROM ? 1 : 2;
+  const gap = { text: '  ' };
+  const rowsOf = (agent: AgentStatus): Row[] => {
+    const facts = aligned(table.get(agent) ?? []);
+    const [task, words] = [taskOf(agent, state), latestWords(agent, room.width)];
+    if (size === 3) return [{ left: facts }, { left: [gap, task] }, { left: [gap, words] }];
+    if (size === 1) return [{ left: [...facts, gap, ...column(room.width >> 2, [task]), words] }];
+    return [{ left: facts }, { left: [gap, ...(words.text ? [...fit([task], room.width >> 1), gap, words] : [task])] }];
   };
   const index = selectedIndex(
     agents.map(({ name }) => name),
     selected,
   );
+  const { rows, position } = listRows(agents, { index, size, height }, rowsOf);
+  const heading = { left: [gap, ...aligned(COLUMNS.map(({ title }) => [quiet(title)]))] };
   const waiting = all.filter(needsYou).length;
   return {
     title:
@@ -89,7 +127,7 @@ export function overviewPage(state: UiState, dialog: Dialog & { type: 'overview'
           )
         : pageTitle('Find', { text: tail(query, 30) + CARET }),
     ...(agents.length > 0
-      ? listRows(agents, { index, size, height: room.height }, rowsOf)
+      ? { rows: [heading, ...rows], position }
       : emptyRows(query ? 'No agent matches.' : 'There is no agent yet.')),
     hints: hintSpans(
       query === undefined

@@ -1,6 +1,6 @@
 import { Box, Text } from 'ink';
 import type { ReactElement } from 'react';
-import { oneLine } from './line.tsx';
+import { oneLine, styled } from './line.tsx';
 import { useTheme } from './theme.ts';
 
 export interface PlaceholderProps {
@@ -29,9 +29,7 @@ export function Placeholder({ width, height, headline, detail, keys, does }: Pla
       <Text bold>{oneLine(headline)}</Text>
       <Text dimColor>{oneLine(detail.slice(0, 400))}</Text>
       <Text>
-        <Text bold color={useTheme().accent}>
-          {keys}
-        </Text>{' '}
+        {styled({ text: keys, bold: true, tone: 'accent' }, useTheme())}
         {does}
       </Text>
     </Box>

@@ -1,6 +1,7 @@
 import chalk from 'chalk';
 import { renderToString } from 'ink';
 import type { FunctionComponent } from 'react';
+import { type LineProps, paintLine } from '../../components/line.tsx';
 import { type Theme, ThemeContext } from '../../components/theme.ts';
 import textWidth from '../common/text-width.ts';
 
@@ -27,6 +28,13 @@ export class Pictures {
     const lines = this.current.get(key) ?? this.previous.get(key) ?? this.render(Component, props);
     this.current.set(key, lines);
     return lines;
+  }
+
+  line(props: LineProps): string {
+    const key = JSON.stringify(props);
+    const lines = this.current.get(key) ?? this.previous.get(key) ?? [paintLine(props, this.theme ?? {})];
+    this.current.set(key, lines);
+    return lines[0] as string;
   }
 
   private render<Props extends { width: number }>(Component: FunctionComponent<Props>, props: Props): string[] {

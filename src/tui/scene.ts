@@ -1,5 +1,5 @@
 import { AgentBar } from '../../components/agent-bar.tsx';
-import { BoxRow, Edge, type EdgeProps, type Row, Side } from '../../components/box.tsx';
+import { boxLine, Edge, type EdgeProps, edgeLine, type Row, Side } from '../../components/box.tsx';
 import { conversationPage } from '../../components/conversation.ts';
 import { ConfirmDialog, HelpDialog, LaunchDialog } from '../../components/dialogs.tsx';
 import { Footer } from '../../components/footer.tsx';
@@ -102,9 +102,7 @@ export class SceneBuilder {
 
   /** `rows`, with empty ones after them up to `height`. */
   private boxRows(width: number, tone: Tone, rows: Row[], height: number): string[] {
-    return Array.from({ length: height }, (_, index) =>
-      this.pictures.draw(BoxRow, { width, tone, ...rows[index] }),
-    ).flat();
+    return Array.from({ length: height }, (_, index) => this.pictures.line(boxLine({ width, tone, ...rows[index] })));
   }
 
   private panels(state: UiState, { cols: width, rows: height }: Rect, now: number): string[] {
@@ -138,9 +136,9 @@ export class SceneBuilder {
     else {
       const { title, position, rows, hints } = pageOf(state, dialog, now);
       lines = [
-        ...pictures.draw(Edge, { width, edge: 'top', tone: 'accent', label: title, note: position }),
+        pictures.line(edgeLine({ width, edge: 'top', tone: 'accent', label: title, note: position })),
         ...this.boxRows(width, 'accent', rows, pageRoom(size).height),
-        ...pictures.draw(Edge, { width, edge: 'bottom', tone: 'accent', label: hints }),
+        pictures.line(edgeLine({ width, edge: 'bottom', tone: 'accent', label: hints })),
       ];
     }
     const rows = Math.min(lines.length, size.rows);

@@ -9,6 +9,11 @@ import { openTerminal } from '../support/terminal.ts';
 import { header, row, timed } from './table.ts';
 
 const CAT = { command: 'cat', profile: 'generic' };
+const READY = {
+  command: ['sh', '-c', 'while printf "> "; read -r line; do :; done'],
+  ready: '^> ',
+  profile: 'generic',
+};
 const SIZE = { cols: 200, rows: 50 };
 const REST_MS = 10_000;
 const numbers = (count: number) => Array.from({ length: count }, (_, index) => index);
@@ -31,7 +36,7 @@ function cpuMs(pid: number) {
 }
 
 async function overview() {
-  const agents = numbers(50).map((n) => [`agent-${n}`, { ...CAT, prompt: `Port module ${n} to the new interface` }]);
+  const agents = numbers(50).map((n) => [`agent-${n}`, { ...READY, prompt: `Port module ${n} to the new interface` }]);
   const project = standInProject(Object.fromEntries(agents));
   const terminal = openTerminal(project, [], SIZE);
   await terminal.sees('╭ agent-0');
@@ -47,13 +52,17 @@ async function overview() {
   }
   row('The overview of 50 agents opens, the first time', `${ms(opens[0] as number)} (CPU ${ms(cpu[0] as number)})`);
   row('The same, median', `${ms(median(opens))} (CPU ${ms(median(cpu))})`);
-  terminal.command('o');
-  await sleep(3000);
   const pids = [terminal.pid, (await project.status()).server.pid];
-  const before = pids.map(cpuMs);
-  await sleep(REST_MS);
-  const shares = pids.map((pid, index) => `${((100 * (cpuMs(pid) - (before[index] ?? 0))) / REST_MS).toFixed(2)}%`);
-  row('Open and at rest, share of a core: the screen, the supervisor', shares.join(', '));
+  const rest = async (name: string) => {
+    await sleep(3000);
+    const before = pids.map(cpuMs);
+    await sleep(REST_MS);
+    const shares = pids.map((pid, index) => `${((100 * (cpuMs(pid) - (before[index] ?? 0))) / REST_MS).toFixed(2)}%`);
+    row(`${name} at rest, share of a core: the screen, the supervisor`, shares.join(', '));
+  };
+  await rest('Closed');
+  terminal.command('o');
+  await rest('Open');
   row('The finder narrows them', ms(await timeUntil(terminal, '/ent47', 'ent47')));
 }
 

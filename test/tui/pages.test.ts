@@ -11,7 +11,9 @@ test('the overview puts first who needs you, and the finder goes to any agent', 
   const terminal = openTerminal(project, [], { cols: 80, rows: 24 });
   await terminal.sees('shipper ◆');
   terminal.command('o');
-  await terminal.sees(/Overview · 1 needs you.*\n│ › shipper +◆ needs you.*\n.*make deploy[\s\S]*frontend/);
+  await terminal.sees(
+    /Overview · 1 needs you.*\n.*\n│ › shipper +◆ needs you.*\n.*Deploy the site.*\n.*make deploy[\s\S]*frontend/,
+  );
   terminal.type('\r');
   await terminal.sees('╭ shipper');
   terminal.command('/zzz');
