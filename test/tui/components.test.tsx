@@ -10,7 +10,7 @@ import { AGENT_MARKS, AGENT_STATES, type AgentStatus } from '../../src/protocol/
 
 function drawn(element: ReactElement) {
   const { lastFrame, unmount } = render(element);
-  const frame = lastFrame() ?? '';
+  const frame = (lastFrame() ?? '').replace(/\x1b\[[\d;]*m/g, '');
   unmount();
   return frame;
 }
@@ -18,7 +18,13 @@ function drawn(element: ReactElement) {
 const badge = (status: Partial<AgentStatus>) => badgeOf({ state: 'idle', mark: null, ...status } as AgentStatus);
 
 test('every state and mark has a sign and a word of its own, so none is told by colour alone', () => {
-  const badges = [...AGENT_STATES.map((state) => badge({ state })), ...AGENT_MARKS.map((mark) => badge({ mark }))];
+  // A question from the agent is `blocked` as a dialog is, and looks the same.
+  const marks = AGENT_MARKS.filter((mark) => mark !== 'blocked');
+  const badges = [
+    ...AGENT_STATES.map((state) => badge({ state })),
+    ...marks.map((mark) => badge({ mark })),
+    badge({ unseen: true }),
+  ];
   for (const part of ['sign', 'word'] as const)
     expect(new Set(badges.map((each) => each[part])).size).toBe(badges.length);
 });
