@@ -1,5 +1,15 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, cpSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync } from 'node:fs';
+import {
+  chmodSync,
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { standInProject } from '../support/agents.ts';
@@ -38,6 +48,28 @@ test('records come back after git clean, with a server and without one', async (
   git('clean', '-xffdq');
   await project.ok('log');
   expect(existsSync(project.path(answer))).toBe(false);
+});
+
+test("a worktree's uncommitted work and the handoffs outlive git clean and a move", async () => {
+  const steps = [{ run: 'echo mine > b.txt; kickmux handoff "Halfway there."' }];
+  const project = standInProject({
+    main: { prompt: 'TASK', worktree: true, rules: [{ when: 'TASK', times: 1, steps }] },
+  });
+  const git = (cwd: string, ...words: string[]) => execFileSync('git', words, { cwd, env: project.env }).toString();
+  git(project.root, 'init', '-q');
+  git(project.root, 'add', '-A');
+  git(project.root, '-c', 'user.name=t', '-c', 'user.email=t@example.com', 'commit', '-qm', 'Start');
+  await project.up();
+  const { file } = await project.event('handoff.written');
+  await project.ok('down');
+  git(project.root, 'clean', '-xffdq');
+  const moved = join(project.base, 'moved');
+  renameSync(project.root, moved);
+  mkdirSync(project.root);
+
+  expect((await project.kickmux(['report'], { cwd: moved })).stdout).toContain('main');
+  expect(git(join(moved, '.kickmux/worktrees/main'), 'status', '--porcelain')).toBe('?? b.txt\n');
+  expect(readFileSync(String(file).replace(project.root, moved), 'utf8')).toContain('Halfway there.');
 });
 
 test('a server whose project is moved stops and says why, and `up` goes on in the new place', async () => {
