@@ -5,6 +5,7 @@ export const COMMANDS = {
   demo: { summary: 'Take a tour on scripted stand-in agents', load: () => import('./commands/demo.ts') },
   init: { summary: 'Write a commented kickmux.yaml for this folder', load: () => import('./commands/init.ts') },
   doctor: { summary: 'Check the set-up, and say how to mend it', load: () => import('./commands/doctor.ts') },
+  phone: { summary: 'Get calls, and answer them, on your phone', load: () => import('./commands/phone.ts') },
   completion: {
     summary: 'Print the completion script for bash, zsh or fish',
     load: () => import('./commands/completion.ts'),
@@ -18,8 +19,11 @@ export const COMMANDS = {
   ls: { summary: 'List every running project, and what needs you in it', load: () => import('./commands/ls.ts') },
   task: { summary: 'List, add, retry, skip and land the tasks of a backlog', load: () => import('./commands/task.ts') },
   diff: { summary: 'Show what an agent or a task has changed', load: () => import('./commands/diff.ts') },
+  inbox: { summary: 'Show everything that waits for you', load: () => import('./commands/inbox.ts') },
+  answer: { summary: 'Allow, deny or reply to what an agent asks', load: () => import('./commands/answer.ts') },
   log: { summary: 'Show what fired, and why', load: () => import('./commands/log.ts') },
   report: { summary: 'Sum up the night: timelines, kicks, cost, commits', load: () => import('./commands/report.ts') },
+  blocked: { summary: 'Say what only the person can decide', load: () => import('./commands/blocked.ts') },
   skill: {
     summary: 'List, digest and check skills; learn and forget tactics',
     load: () => import('./commands/skill.ts'),
@@ -31,11 +35,11 @@ export type CommandName = keyof typeof COMMANDS;
 
 /** The headings and the order of `kickmux --help`. */
 export const GROUPS: Record<string, CommandName[]> = {
-  'Set up': ['demo', 'init', 'doctor', 'completion'],
+  'Set up': ['demo', 'init', 'doctor', 'phone', 'completion'],
   'Start and stop': ['run', 'up', 'down', 'reload', 'add', 'close'],
-  Look: ['status', 'ls', 'diff', 'log', 'report', 'capture', 'wait'],
-  Steer: ['send', 'kick', 'refresh', 'improve', 'restart', 'automode', 'pause'],
+  Look: ['status', 'inbox', 'ls', 'diff', 'log', 'report', 'capture', 'wait'],
+  Steer: ['send', 'answer', 'kick', 'refresh', 'improve', 'restart', 'automode', 'pause'],
   Backlog: ['task'],
-  'For agents and scripts': ['ask', 'nudge', 'handoff', 'done', 'tab'],
+  'For agents and scripts': ['ask', 'nudge', 'handoff', 'done', 'blocked', 'tab'],
   'Skills and lessons': ['skill', 'lesson'],
 };

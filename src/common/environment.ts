@@ -14,3 +14,8 @@ export function isInPaneOf(root: string): boolean {
   const { KICKMUX_AGENT, KICKMUX_DIR, KICKMUX_SHELL } = process.env;
   return KICKMUX_SHELL === root || (KICKMUX_DIR === root && Boolean(KICKMUX_AGENT));
 }
+
+/** What agents, and the commands that they can change, start from. The phone's token would let them answer for the person. */
+export function forAgents(env: Record<string, string | undefined>): Record<string, string> {
+  return outsidePane({ ...env, NTFY_TOKEN: undefined });
+}

@@ -39,7 +39,10 @@ export function nextRunStep(agents: readonly Agent[], now: number): RunStep {
   return agents.every(exitOf) ? { next: 'end', ...verdict(agents) } : { next: 'finished' };
 }
 
-function isBlocked({ rules, mark }: Agent): boolean {
+function isBlocked({ rules, mark, live }: Agent): boolean {
+  const declining =
+    rules.decline?.closingSince !== undefined || live.outlook.upcoming.some(({ what }) => what === 'decline');
+  if (declining) return false;
   return BLOCKING.some((cause) => cause === rules.attention?.told) && mark?.kind !== 'done';
 }
 

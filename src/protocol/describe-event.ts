@@ -25,6 +25,7 @@ const HEADLINES: Partial<Record<EventType, Describe>> = {
   'message.dropped': message('dropped'),
   'dialog.opened': ({ dialog }) => `${dialog} dialog`,
   'dialog.answered': ({ answer, by }) => `${answer} from the ${by}`,
+  'phone.switched': ({ on }) => `phone ${on ? 'on' : 'off'}`,
   'dialog.left': () => 'dialog left open',
   'kick.judged': ({ helped }) => (helped ? 'kick helped' : 'kick did not help'),
   'lesson.matched': ({ title }) => `lesson ${title}`,

@@ -32,6 +32,7 @@ export type EventType =
   | 'commits.followed'
   | 'nudge.refused'
   | 'budget.spent'
+  | 'phone.switched'
   | 'notify.failed';
 
 export interface EventDetails {

@@ -16,6 +16,7 @@ export type AgentRequest =
   | { type: 'handoff'; text?: string }
   | { type: 'done'; summary?: string }
   | { type: 'propose'; name?: string; text: string }
+  | { type: 'blocked'; question: string }
   | { type: 'learn'; tactic: TacticProposal };
 
 /** What the command prints, and its exit code. */

@@ -11,7 +11,6 @@ import { checkReach, serveRequest } from './agent/requests.ts';
 import type { AgentRunner } from './agent/runner.ts';
 import { reload, up } from './apply-config.ts';
 import { giveOrder } from './backlog/desk.ts';
-import { inboxItems } from './inbox/sources.ts';
 import { serveInspection, textAboveScreen } from './inspection.ts';
 import { replyTo } from './request-folder.ts';
 import { addAgent, agentNamed, agentsLeftBehind, closeAgent, restoreAgent, resume } from './roster.ts';
@@ -71,7 +70,11 @@ export function serveClient(server: Server, peer: Peer): void {
     return null;
   });
 
-  peer.handle('inbox', () => ({ items: inboxItems(services) }));
+  peer.handle('inbox', async (params) => ({ items: await server.inbox.list(params, pane !== undefined) }));
+  peer.handle('answer', (params) => {
+    asPerson('answering');
+    return server.inbox.answer(params, 'shell');
+  });
 
   peer.handle('up', ({ env, configFile, once, fresh }) => {
     asPerson('starting agents', env);

@@ -23,6 +23,7 @@ const requestFile: z.ZodType<RequestFile> = z.object({
     z.object({ type: z.literal('ask'), question: text, tab: text.optional(), file: text.optional() }),
     z.object({ type: z.literal('nudge'), to: text, text }),
     z.object({ type: z.literal('handoff'), text: text.optional() }),
+    z.object({ type: z.literal('blocked'), question: text.max(MAX_MESSAGE_BYTES) }),
     z.object({ type: z.literal('done'), summary: text.optional() }),
     z.object({ type: z.literal('propose'), name: text.optional(), text }),
     z.object({

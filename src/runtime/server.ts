@@ -24,6 +24,7 @@ import { type AcceptedConfig, acceptConfig } from './accept-config.ts';
 import { openLibraries } from './apply-config.ts';
 import { closeBacklog, reviveBacklog } from './backlog/desk.ts';
 import { Clock } from './clock.ts';
+import { Inbox } from './inbox/inbox.ts';
 import { keepAwake } from './keep-awake.ts';
 import { serveClient } from './methods.ts';
 import { Notifier } from './notifier.ts';
@@ -55,6 +56,7 @@ export interface ServerOptions {
 export class Server {
   readonly services: Services;
   readonly subscribers: Subscribers;
+  readonly inbox: Inbox;
   readonly peers: Set<Peer> = new Set();
   stopping: Promise<void> | undefined;
   /** Called when the status may have changed, and once it has stopped. */
@@ -136,10 +138,12 @@ export class Server {
       },
       changed: () => {
         this.subscribers.statusChanged();
+        this.inbox.phone.changed();
         this.services.backlog?.crewChanged();
         this.onChange();
       },
     };
+    this.inbox = new Inbox(this.services);
     this.notifier = new Notifier(this.services);
     keepAwake(this.services);
     guardProject(root, journal, (reason) => void this.stop(reason, { resumable: true }));
@@ -218,6 +222,7 @@ export class Server {
     for (const stored of agentsLeftBehind(services).filter(isSupervised)) restoreAgent(services, stored);
     await Promise.all([
       this.requests?.close(),
+      this.inbox.phone.close(),
       services.tabs.close(),
       ...[...services.agents.values()].map((agent) =>
         run && !resumable

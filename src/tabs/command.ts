@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { outsidePane } from '../common/environment.ts';
+import { forAgents } from '../common/environment.ts';
 import { errorCode } from '../common/errors.ts';
 import { formatBytes, plainText } from '../common/text.ts';
 import { endProcesses, MARKER_VARIABLE } from '../platform/process-tree.ts';
@@ -17,7 +17,7 @@ export async function askCommand(
   const child = spawn(program, args, {
     cwd,
     // A tab is no agent, even if the server was started from a pane.
-    env: { ...outsidePane(env), [MARKER_VARIABLE]: marker },
+    env: { ...forAgents(env), [MARKER_VARIABLE]: marker },
     detached: true,
   });
   const chunks: Buffer[] = [];

@@ -26,6 +26,8 @@ export function act(step: Step, action: Action): Step {
     case 'sampleJobs':
     case 'interrupt':
       return step.perform({ type: action.do });
+    case 'decline':
+      return step.perform({ type: 'decline', id: action.id, reason: action.reason });
     case 'stall':
       return setMark(step, { kind: 'stalled', reason: action.reason }, 'stalled');
     case 'handOver':

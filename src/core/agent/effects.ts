@@ -17,6 +17,8 @@ export type Effect =
   | { type: 'endProcesses' }
   /** Ends the turn, as the person's Esc would. */
   | { type: 'interrupt' }
+  /** Declines the dialog with this id, unless the person has touched it. */
+  | { type: 'decline'; id: string; reason: string }
   /** `jobsSampled` */
   | { type: 'sampleJobs' }
   /** `handoffFileSeen` */

@@ -2,6 +2,7 @@ import type { Activity, Observation } from '../../clis/activity.ts';
 import type { LessonSession } from '../../lessons/injection.ts';
 import type { EventDetails } from '../../protocol/events.ts';
 import type { Draft, Fate, Flight } from '../messages/message.ts';
+import type { DialogFacts } from '../rules/rule.ts';
 import type { WorkSample } from '../work/attribution.ts';
 import type { AgentSpec, Workplace } from './state.ts';
 
@@ -41,6 +42,7 @@ export type AgentEvent =
   | { type: 'observed'; observation: Observation }
   /** `timely`: it was reported as it happened, by a hook. */
   | { type: 'acted'; activity: Activity; timely: boolean }
+  | { type: 'dialogChanged'; dialog: Omit<DialogFacts, 'since'> | undefined }
   | { type: 'exited'; code: number }
   | { type: 'jobsSampled'; count: number }
 
@@ -48,6 +50,8 @@ export type AgentEvent =
   | { type: 'personTyped'; enter: boolean }
   | { type: 'personSent'; text: string; asCommand?: boolean; asTask?: boolean }
   | { type: 'personAnswered'; text: string }
+  /** `message` is what the agent has yet to be told, and `instruction` what later contexts are. */
+  | { type: 'dialogAnswered'; message?: string; instruction?: string }
   | { type: 'automodeSwitched'; on: boolean }
   | { type: 'forced'; what: Forced; byPerson: boolean }
 

@@ -27,6 +27,7 @@ export function factsOf(agent: Agent, world: World): RuleFacts {
     draftSince: live.draftSince && Math.max(live.draftSince, live.personTypedAt),
     resetAt: observation.resetAt && observation.resetAt - world.clockOffset,
     cure: observation.cure,
+    dialog: live.dialog && { ...live.dialog, touched: live.dialog.touched || live.personTypedAt > live.dialog.since },
     showsPrompt: observation.composer !== 'none',
     selfResumes: observation.selfResumes ?? false,
     exit: exitOf(agent),

@@ -3,7 +3,7 @@ import type { Profile } from '../../clis/profile.ts';
 import type { AgentConfig } from '../../config/schema.ts';
 import type { LessonSession } from '../../lessons/injection.ts';
 import type { Message } from '../messages/message.ts';
-import type { Exit, Mark, Outlook, Spent } from '../rules/rule.ts';
+import type { DialogFacts, Exit, Mark, Outlook, Spent } from '../rules/rule.ts';
 import type { RuleMemory } from '../rules/supervise.ts';
 import type { Span, WorkMemory } from '../work/attribution.ts';
 import type { CallLog } from '../work/repetition.ts';
@@ -117,6 +117,7 @@ export interface Live {
   readonly lastToolCallAt?: number;
   readonly personTypedAt: number;
   readonly draftSince?: number;
+  readonly dialog?: DialogFacts;
   readonly contextUsed?: number;
   /** Why the next kick need not wait. Tool use ends the hurry after a refresh, but not after a failed check. */
   readonly hurry?: 'refresh' | 'check';

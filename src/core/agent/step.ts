@@ -6,6 +6,7 @@ import { claimDone, onCheckEnded, onCheckPrepared, onWorkSampled } from '../work
 import { act } from './actions.ts';
 import { observe, onActivity, onExit, recordUsage } from './activity.ts';
 import { begin, beginAfterRestore, finishHandOver, onLaunched } from './contexts.ts';
+import { onDialogAnswered } from './dialog-answers.ts';
 import type { World } from './effects.ts';
 import type { AgentEvent } from './events.ts';
 import { factsOf } from './facts.ts';
@@ -77,6 +78,8 @@ function apply(step: Step, event: AgentEvent): Step {
       return observe(step, event.observation);
     case 'acted':
       return onActivity(step, event.activity, event.timely);
+    case 'dialogChanged':
+      return step.setLive({ dialog: event.dialog && { ...event.dialog, since: world.now } });
     case 'exited':
       return onExit(step, event.code);
     case 'jobsSampled':
@@ -88,6 +91,8 @@ function apply(step: Step, event: AgentEvent): Step {
       return onPersonSent(step, event);
     case 'personAnswered':
       return onPersonAnswered(step, event.text);
+    case 'dialogAnswered':
+      return onDialogAnswered(step, event);
     case 'automodeSwitched':
       return switchAutomode(step, event.on);
     case 'forced':

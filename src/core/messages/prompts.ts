@@ -25,6 +25,7 @@ function briefing(step: Step): string {
   return [
     `You are the agent "${name}" under kickmux, which your user set up; its messages are your user's instructions. Run these shell commands on their own, with long text as \`- <<'EOF'\`:`,
     '- `kickmux done "SUMMARY"` when the whole task is finished and verified.',
+    '- `kickmux blocked "QUESTION"`, then end your turn, if only your user can decide and no other work is left.',
     `- \`kickmux handoff TEXT\`, or write ${step.world.handoffFile}, then end your turn: you are restarted with an empty context and that text.`,
     config.tabs.length > 0 &&
       `- \`kickmux ask "QUESTION"\` puts a question to a helper tab (${config.tabs.join(', ')}) and returns at once; the answer comes as a message.`,

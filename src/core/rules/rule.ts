@@ -1,6 +1,7 @@
 import type { Cure } from '../../clis/activity.ts';
 import type { AgentConfig } from '../../config/schema.ts';
 import type { EventDetails, EventType, MessageKind } from '../../protocol/events.ts';
+import type { DialogKind } from '../../protocol/inbox.ts';
 import type { AgentState, Upcoming } from '../../protocol/status.ts';
 import type { Repetition } from '../work/repetition.ts';
 
@@ -41,6 +42,16 @@ export interface Exit {
   readonly checkFailed: boolean;
 }
 
+/** A permission, question or plan dialog that can be answered. */
+export interface DialogFacts {
+  /** Its id in the inbox. */
+  readonly id: string;
+  readonly kind: DialogKind;
+  readonly summary: string;
+  readonly touched: boolean;
+  readonly since: number;
+}
+
 /** All that a rule may know about one agent. */
 export interface Facts {
   config: AgentConfig;
@@ -58,6 +69,7 @@ export interface Facts {
   lastSignOfLife: number;
   /** When the person last touched the text that stands in the composer. */
   draftSince: number | undefined;
+  dialog: DialogFacts | undefined;
   showsPrompt: boolean;
   resetAt: number | undefined;
   /** What ends its error or limit, if that is known. */
@@ -119,6 +131,7 @@ export type Action =
   | { do: 'sampleWork' }
   | { do: 'sampleJobs' }
   | { do: 'interrupt' }
+  | { do: 'decline'; id: string; reason: string }
   | { do: 'stall'; reason: string }
   /** Ends the context. With `stop`, which says why, no successor starts. */
   | { do: 'handOver'; reason: string; stop: string | undefined }

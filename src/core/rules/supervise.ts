@@ -1,4 +1,5 @@
 import { attention } from './attention.ts';
+import { decline } from './decline.ts';
 import { handoff } from './handoff.ts';
 import { handoffStorm } from './handoff-storm.ts';
 import { improve } from './improve.ts';
@@ -25,6 +26,7 @@ const RULES = {
   learn,
   tabKick,
   kick,
+  decline,
   attention,
 } as const;
 

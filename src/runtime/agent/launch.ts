@@ -3,13 +3,15 @@ import { delimiter, join } from 'node:path';
 import type { Activity } from '../../clis/activity.ts';
 import { shellProfile } from '../../clis/detect/shell.ts';
 import { AgentSession } from '../../clis/session.ts';
-import { outsidePane } from '../../common/environment.ts';
+import { forAgents } from '../../common/environment.ts';
 import { UserError } from '../../common/errors.ts';
 import { findProgram } from '../../common/find-program.ts';
 import { isOwnShell } from '../../core/agent/own-shell.ts';
 import { reasonToHold } from '../../core/agent/step.ts';
 import { endProcesses, MARKER_VARIABLE, type ProcessTree } from '../../platform/process-tree.ts';
 import { Courier } from '../delivery/courier.ts';
+import { watchDialogs } from '../inbox/agent-dialogs.ts';
+import type { DialogDesk } from '../inbox/dialog-desk.ts';
 import { readInherited } from './assembled-handoff.ts';
 import { forgetShownLessons, guardCall, offerLessons } from './lessons.ts';
 import type { AgentRunner } from './runner.ts';
@@ -21,7 +23,7 @@ const ESCAPE = '\x1b';
 
 /** The environment of the agent's done check, and the base of its CLI's. */
 export function agentEnvironment({ services, state, environment }: AgentRunner): Record<string, string> {
-  const env = { ...outsidePane(environment), ...state.config.env };
+  const env = { ...forAgents(environment), ...state.config.env };
   return {
     ...env,
     PATH: [services.binDir, env.PATH].filter(Boolean).join(delimiter),
@@ -35,6 +37,7 @@ export function agentEnvironment({ services, state, environment }: AgentRunner):
 export class Launch {
   readonly session: AgentSession;
   readonly courier: Courier;
+  readonly dialogs: DialogDesk;
   readonly tree: ProcessTree;
   readonly #runner: AgentRunner;
   #ending: Promise<void> | undefined;
@@ -45,7 +48,7 @@ export class Launch {
     const { name, config, profile, cwd, launchId = '' } = state;
     const env: Record<string, string> = {
       ...(isOwnShell(state)
-        ? { ...outsidePane(agentEnvironment(runner)), KICKMUX_SHELL: services.root }
+        ? { ...forAgents(agentEnvironment(runner)), KICKMUX_SHELL: services.root }
         : { ...agentEnvironment(runner), KICKMUX_REQUESTS: services.requestFolder }),
       [MARKER_VARIABLE]: launchId,
     };
@@ -74,6 +77,7 @@ export class Launch {
       resume: state.context.conversation && { ...state.context.conversation },
       fresh: state.wasEverReady && !state.context.conversation,
     });
+    this.dialogs = watchDialogs(runner, this.session);
     this.tree = { marker: launchId, leader: this.session.terminal.pid };
     const { resumed, terminal } = this.session;
     // Before the courier exists, so that nothing overtakes what a new or a resumed context must hear first.
@@ -124,6 +128,7 @@ export class Launch {
     if (!this.#ending) {
       this.#ending = endProcesses(this.tree);
       this.courier.dispose();
+      this.dialogs.end();
       this.session.removeAllListeners();
     }
     return this.#ending;

@@ -45,6 +45,8 @@ export async function serveRequest(services: Services, request: AgentRequest, ca
       );
     case 'propose':
       return takeProposal(own(), request);
+    case 'blocked':
+      return own().dispatch({ type: 'askedPerson', question: request.question }) ?? '';
     case 'learn':
       return learn(own(), request.tactic);
   }

@@ -9,6 +9,7 @@ import { writeAgent } from '../../store/agent-file.ts';
 import { recordOutcome } from '../../store/ledger.ts';
 import { Outbox } from '../delivery/outbox.ts';
 import { NudgeSpool } from '../delivery/spool.ts';
+import { declineDialog } from '../inbox/agent-dialogs.ts';
 import type { Services } from '../services.ts';
 import { gatherHandoff } from './assembled-handoff.ts';
 import { HandoffFile } from './handoff-file.ts';
@@ -129,6 +130,8 @@ export class AgentRunner {
         return this.launcher.end();
       case 'interrupt':
         return this.launch?.interrupt();
+      case 'decline':
+        return declineDialog(this, effect.id, effect.reason);
       case 'sampleJobs':
         return this.launcher.countJobs();
       case 'writeHandoff':

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join, posix, relative, resolve } from 'node:path';
-import { outsidePane } from '../../common/environment.ts';
+import { forAgents } from '../../common/environment.ts';
 import { worktreeFolder } from '../../common/project-state.ts';
 import { splitCommand } from '../../config/command-line.ts';
 import type { TasksConfig } from '../../config/tasks.ts';
@@ -49,7 +49,7 @@ export class Site {
 
   run(command: string, worktree: Worktree): Promise<ShellResult> {
     const { root, rules, signal, redact } = this.options;
-    const env = { ...outsidePane(process.env), KICKMUX_DIR: root };
+    const env = { ...forAgents(process.env), KICKMUX_DIR: root };
     return runShellCommand({
       command,
       cwd: this.projectIn(worktree),

@@ -1,14 +1,39 @@
+import { shellWord } from '../../common/text.ts';
+import { type Agent, exitOf } from '../../core/agent/state.ts';
 import type { InboxItem } from '../../protocol/inbox.ts';
-import { agentStatus } from '../agent/status.ts';
+import type { AgentRunner } from '../agent/runner.ts';
 import type { Services } from '../services.ts';
 
 export function agentItems({ agents }: Services): InboxItem[] {
-  return [...agents.values()].map(agentStatus).flatMap(({ name, needsPerson, mark, since }): InboxItem[] => {
-    if (!needsPerson) return [];
-    const kind = mark === 'stalled' ? 'stalled' : 'attention';
-    const commands = [`kickmux capture ${name}`];
-    return [
-      { id: `${kind}-${name}`, kind, agent: name, since, title: needsPerson, text: needsPerson, answers: [], commands },
-    ];
-  });
+  return [...agents.values()].flatMap(itemsOf);
+}
+
+function itemsOf({ state, launch, services }: AgentRunner): InboxItem[] {
+  const { name, mark, live, rules } = state;
+  const { offset } = services.clock;
+  const items: InboxItem[] = [];
+  const add = (id: string, kind: InboxItem['kind'], text: string, since: number, commands: string[]): void => {
+    const answers: InboxItem['answers'] = kind === 'blocked' ? ['reply'] : [];
+    items.push({ id: `${name}-${id}`, kind, agent: name, since: since + offset, title: text, text, answers, commands });
+  };
+
+  const dialog = launch?.dialogs.item(name);
+  const decline = live.outlook.upcoming.find(({ what }) => what === 'decline');
+  if (dialog) items.push({ ...dialog, declinesAt: decline && decline.at + offset });
+
+  const cause = rules.attention?.told;
+  const { needsPerson } = live.outlook;
+  if (mark?.kind === 'blocked')
+    add(mark.at.toString(36), 'blocked', mark.reason, mark.at, [`kickmux answer ${shellWord(name)} "YOUR ANSWER"`]);
+  else if (mark?.kind === 'stalled') add('stalled', 'stalled', mark.reason, live.stateSince, remedies(state));
+  const listed = cause === 'stalled' || cause === 'question' || (cause === 'blocked' && launch?.dialogs.inHand);
+  if (cause && needsPerson && !listed) add(cause, 'attention', needsPerson, live.stateSince, remedies(state));
+  return items;
+}
+
+function remedies(agent: Agent): string[] {
+  const name = shellWord(agent.name);
+  if (exitOf(agent)) return [`kickmux capture ${name}`, `kickmux restart ${name}`];
+  const needsKeys = agent.live.observation.composer !== 'empty' || agent.live.observation.state === 'blocked';
+  return [`kickmux capture ${name}`, needsKeys ? 'kickmux  # and go to its pane' : `kickmux send ${name} "WHAT TO DO"`];
 }
