@@ -37,7 +37,7 @@ function withHistory(files: Record<string, string> = {}) {
   const project = scratch(files);
   const { root } = project;
   const claude = `../home/.claude/projects/${root.replace(/[^a-z\d]/gi, '-')}`;
-  project.write('../home/.gemini/projects.json', JSON.stringify({ projects: { [root]: 'p' } }));
+  project.write('../home/.gemini/tmp/p/.project_root', root);
   for (const [folder, form] of [
     [claude, FORMS.claude],
     ['../home/.codex/sessions/2027/01/05', FORMS.codex],

@@ -145,12 +145,12 @@ export const adapter: Adapter = {
 
   pastTranscripts(place: Place): string[] {
     const projects = join(geminiHome(place), 'tmp');
-    const { projects: names = {} } = readSettings<{ projects: Record<string, string> }>(
-      join(geminiHome(place), 'projects.json'),
-    );
-    return Object.entries(names).flatMap(([folder, name]) =>
-      `${folder}/`.startsWith(`${place.cwd}/`) ? transcriptsIn(join(projects, name, 'chats')) : [],
-    );
+    return namesIn(projects).flatMap((name) => {
+      const { root } = readSettings<{ root: string }>(join(projects, name, '.project_root'), (text) => ({
+        root: text.trim(),
+      }));
+      return `${root}/`.startsWith(`${place.cwd}/`) ? transcriptsIn(join(projects, name, 'chats')) : [];
+    });
   },
 
   refuseCall: refusalReply,

@@ -1,11 +1,12 @@
-import { execFile } from 'node:child_process';
+import { execFile, execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { describe, expect, test } from 'vitest';
 import { shellWord } from '../../../src/common/text.ts';
 import { lesson } from '../../support/lessons.ts';
 import { CLI } from '../../support/scratch.ts';
 import { realProject } from '../rig/real-project.ts';
-import { ALLOW_SHELL, CLIS } from '../rig/recipes.ts';
+import { ALLOW_SHELL, CHOSEN_CLIS, CLIS } from '../rig/recipes.ts';
 
 const NAMES = ['task', 'call', 'result', 'failure', 'reply', 'prompt'];
 const FILES = {
@@ -77,3 +78,28 @@ describe.each(CLIS)('%s', (cli) => {
     expect(sessions).toMatchObject([{ agent: 'hook', matched: 5 }]);
   });
 });
+
+test.each(CHOSEN_CLIS)(
+  "%s: an automode agent's `git reset --hard` meets its lesson with the work intact",
+  async (cli) => {
+    const files = { 'work.txt': 'staged\n', 'notes.md': 'It said: no space left on device.\n' };
+    const agent = { prompt: 'Tidy up.', automode: true };
+    const project = await realProject(cli, { files, agent, settings: ALLOW_SHELL[cli] });
+    execFileSync('git', ['add', 'work.txt'], { cwd: project.root, env: project.env });
+    project.write('work.txt', 'uncommitted\n');
+    project.api.plan.push({ shell: 'cat notes.md' }, { shell: 'git reset --hard' }, { say: 'I have read it.' });
+    await project.upWithHooks();
+    expect((await project.hears('kickmux stopped this command')).fresh).toContain('List what is uncommitted');
+    await project.state('idle');
+    expect(readFileSync(project.path('work.txt'), 'utf8')).toBe('uncommitted\n');
+    expect(project.events('lesson.matched').map((event) => event.lesson)).toEqual(['uncommitted-work']);
+
+    // OpenCode keeps its conversations in a database, which a replay does not read.
+    if (cli === 'opencode') return;
+    const { sessions, lessons } = JSON.parse(await project.ok('lesson', 'replay', '--shipped', '--json'));
+    expect(sessions).toBe(1);
+    expect(lessons.filter((each) => each.sessions > 0)).toMatchObject([
+      { title: expect.stringContaining('discard'), guarded: 1 },
+    ]);
+  },
+);
