@@ -10,9 +10,9 @@ import { eventOf, type LessonEvent } from './event.ts';
 import {
   forgetShown,
   guardCommand,
-  type LessonSession,
+  type LessonMemory,
   type LessonSupply,
-  newLessonSession,
+  newLessonMemory,
   selectLessons,
 } from './injection.ts';
 
@@ -26,7 +26,7 @@ const STALE_LOCK = 5 * SECOND;
 
 interface HookState {
   v: 1;
-  lessons: LessonSession;
+  lessons: LessonMemory;
   /** Lessons that matched in a hook whose reply does not reach the model. */
   waiting: string[];
 }
@@ -56,7 +56,7 @@ export function answerHook(
   if (!existsSync(file)) removeOldStates(folder);
   const state = readState(file) ?? {
     v: 1,
-    lessons: newLessonSession({ root, agent: 'hook', session, ledger }),
+    lessons: newLessonMemory({ root, agent: 'hook', session, ledger }),
     waiting: [],
   };
   if (emptied) {

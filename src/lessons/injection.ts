@@ -12,8 +12,8 @@ const MATCHED_END = 64 * 1024;
 /** Bounds the saved state. Triggers past this many still fire, and only go uncounted. */
 const MAX_REMEMBERED_TRIGGERS = 2000;
 
-/** One agent session's memory of lessons. Plain JSON. */
-export interface LessonSession {
+/** What one context of an agent remembers of lessons. Plain JSON. The ledger calls a context a session. */
+export interface LessonMemory {
   session: string;
   /** The lessons in the present context, and their size. */
   shown: string[];
@@ -36,28 +36,28 @@ export interface LessonSupply {
 
 export interface Selection {
   library: LessonSupply;
-  state: LessonSession;
+  state: LessonMemory;
   category?: string;
   record: Recorder;
   /** Default: `appendLedger`. */
   ledger?: typeof appendLedger;
 }
 
-export function newLessonSession(options: {
+export function newLessonMemory(options: {
   root: string;
   agent: string;
   session: string;
   /** The session that handed off to this one. */
   previous?: string;
   ledger?: typeof appendLedger;
-}): LessonSession {
+}): LessonMemory {
   const { root, agent, session, previous, ledger = appendLedger } = options;
   ledger(root, session, { type: 'session', agent, previous });
   return { session, shown: [], bytes: 0, arms: [], fired: [] };
 }
 
 /** After a compaction the lessons are gone from the context, so each may go again. */
-export function forgetShown(state: LessonSession): void {
+export function forgetShown(state: LessonMemory): void {
   state.shown = [];
   state.bytes = 0;
   state.stopped = [];
@@ -135,7 +135,7 @@ export function guardCommand(
   }
 }
 
-function detailsOf({ lesson, matched }: Match, { session }: LessonSession): EventDetails {
+function detailsOf({ lesson, matched }: Match, { session }: LessonMemory): EventDetails {
   return { lesson: lesson.name, title: titleOf(lesson), path: lesson.path, matched, session };
 }
 

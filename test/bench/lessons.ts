@@ -16,7 +16,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { median, quantile } from 'simple-statistics';
 import { contextsOf } from '../../src/lessons/contexts.ts';
 import { lessonEffects } from '../../src/lessons/effect.ts';
-import { newLessonSession, selectLessons } from '../../src/lessons/injection.ts';
+import { newLessonMemory, selectLessons } from '../../src/lessons/injection.ts';
 import { LessonLibrary } from '../../src/lessons/library.ts';
 import { packageFile } from '../../src/package.ts';
 import { standInProject } from '../support/agents.ts';
@@ -78,7 +78,7 @@ for (const [count, { root, text }] of Object.entries(workspaces)) {
   const warm = (work: (text: string) => unknown) => texts.map((each) => time(() => work(each))).slice(500);
   const matches = warm((each) => library.current().matcher.match({ text: each }));
   row(`warm match of 2 KB, ${count} lessons`, show(matches), 'under 1 ms', median(matches) < 1);
-  const state = newLessonSession({ root, agent: 'bench', session: 'bench' });
+  const state = newLessonMemory({ root, agent: 'bench', session: 'bench' });
   const events = warm((each) => selectLessons({ library, state, record() {} }, { text: each, tool: 'Bash' }));
   row(`the same with caps and ledger, ${count} lessons`, show(events));
 }

@@ -1,7 +1,7 @@
 import { rmSync, symlinkSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { CAPS } from '../../src/lessons/caps.ts';
-import { forgetShown, newLessonSession, selectLessons } from '../../src/lessons/injection.ts';
+import { forgetShown, newLessonMemory, selectLessons } from '../../src/lessons/injection.ts';
 import { LessonLibrary } from '../../src/lessons/library.ts';
 import { lesson } from '../support/lessons.ts';
 import { scratch } from '../support/scratch.ts';
@@ -14,7 +14,7 @@ function setUp(files: Record<string, string>, holdout = 0) {
   const library = new LessonLibrary({ root: project.root, config, record });
   onTestFinished(() => library.close());
   const session = (name = 'one') => {
-    const state = newLessonSession({ root: project.root, agent: 'main', session: name });
+    const state = newLessonMemory({ root: project.root, agent: 'main', session: name });
     return {
       state,
       select: (text: string, tool?: string) => selectLessons({ library, state, record }, { text, tool }),

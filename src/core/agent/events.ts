@@ -1,5 +1,5 @@
 import type { Activity, Observation } from '../../clis/activity.ts';
-import type { LessonSession } from '../../lessons/injection.ts';
+import type { LessonMemory } from '../../lessons/injection.ts';
 import type { EventDetails } from '../../protocol/events.ts';
 import type { Draft, Fate, Flight } from '../messages/message.ts';
 import type { DialogFacts } from '../rules/rule.ts';
@@ -84,4 +84,4 @@ export type AgentEvent =
   /** The backlog could not land what it called done. */
   | { type: 'workReturned'; text: string }
   | { type: 'skillsChanged' }
-  | { type: 'lessonsChosen'; context: string; memory: LessonSession; texts: string[] };
+  | { type: 'lessonsChosen'; context: string; memory: LessonMemory; texts: string[] };

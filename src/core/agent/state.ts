@@ -1,7 +1,7 @@
 import type { Conversation, Observation } from '../../clis/activity.ts';
 import type { Profile } from '../../clis/profile.ts';
 import type { AgentConfig } from '../../config/schema.ts';
-import type { LessonSession } from '../../lessons/injection.ts';
+import type { LessonMemory } from '../../lessons/injection.ts';
 import type { Message } from '../messages/message.ts';
 import type { DialogFacts, Exit, Mark, Outlook, Spent } from '../rules/rule.ts';
 import type { RuleMemory } from '../rules/supervise.ts';
@@ -68,7 +68,7 @@ export interface Context {
   /** Its name in the ledger. */
   readonly id: string;
   readonly startedAt: number;
-  readonly lessons?: LessonSession;
+  readonly lessons?: LessonMemory;
   readonly conversation?: Conversation;
   readonly inTurn: boolean;
   readonly compactions: number;

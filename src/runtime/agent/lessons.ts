@@ -6,8 +6,8 @@ import { eventOf, type Happening } from '../../lessons/event.ts';
 import {
   forgetShown,
   guardCommand,
-  type LessonSession,
-  newLessonSession,
+  type LessonMemory,
+  newLessonMemory,
   type Selection,
   selectLessons,
 } from '../../lessons/injection.ts';
@@ -15,7 +15,7 @@ import { proposeLesson } from '../../lessons/proposal.ts';
 import type { AgentRunner } from './runner.ts';
 
 export function openLessons(runner: AgentRunner, context: string, previous: string | undefined): void {
-  const memory = newLessonSession({ root: runner.services.root, agent: runner.state.name, session: context, previous });
+  const memory = newLessonMemory({ root: runner.services.root, agent: runner.state.name, session: context, previous });
   runner.dispatch({ type: 'lessonsChosen', context, memory, texts: [] }, 'later');
 }
 
@@ -66,7 +66,7 @@ export async function takeProposal(
   }
 }
 
-function selectionOf({ services, state, record }: AgentRunner, memory: LessonSession): Selection {
+function selectionOf({ services, state, record }: AgentRunner, memory: LessonMemory): Selection {
   return { library: services.lessons, state: memory, category: state.config.category, record };
 }
 
@@ -78,10 +78,10 @@ export function forgetShownLessons(runner: AgentRunner): void {
 }
 
 /** The lessons' code changes its memory in place, so it works on a copy. `change` gives the texts to deliver. */
-function revise(runner: AgentRunner, change: (memory: LessonSession) => string[]): void {
+function revise(runner: AgentRunner, change: (memory: LessonMemory) => string[]): void {
   const { id, lessons = { session: id, shown: [], bytes: 0, arms: [], fired: [] } } = runner.state.context;
   const before = JSON.stringify(lessons);
-  const memory: LessonSession = JSON.parse(before);
+  const memory: LessonMemory = JSON.parse(before);
   const texts = change(memory);
   if (texts.length > 0 || JSON.stringify(memory) !== before)
     runner.dispatch({ type: 'lessonsChosen', context: id, memory, texts }, 'later');
