@@ -1,20 +1,16 @@
 import './no-fetch.ts';
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { basename } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { tuneEngine } from '../common/engine.ts';
-import { outsidePane } from '../common/environment.ts';
-import { errorMessage, UsageError, UserError } from '../common/errors.ts';
+import { errorMessage, UsageError } from '../common/errors.ts';
 import { firstLine, plural } from '../common/text.ts';
-import { packageFile } from '../package.ts';
-import { lastingNodePath } from '../platform/node-path.ts';
 import type { JournalEvent } from '../protocol/events.ts';
 import type { Peer } from '../protocol/peer.ts';
 import { connectToProject, type RunningProject } from '../protocol/projects.ts';
 import { MAX_VIEW } from '../protocol/view.ts';
 import { filterLog } from './log-filter.ts';
 import { OuterTerminal } from './outer-terminal.ts';
+import { runOwnCommand } from './own-command.ts';
 import { searchConversation } from './pages/conversation.ts';
 import { Router } from './router.ts';
 import { failWith, type Session, tell } from './session.ts';
@@ -142,17 +138,12 @@ class Tui implements Session {
     if (!this.handedOver) this.handOver(['diff', '--hold', '--', name]).catch(failWith(this));
   }
 
-  /** Runs a command of kickmux in a process of its own, so that however long git takes, no key waits for it. */
   private async handOver(words: string[]): Promise<void> {
-    const { root } = this.store.getState().status.server;
-    const env = { ...outsidePane(process.env), ...(!this.host && { KICKMUX_DIR: root, KICKMUX_RUN: this.runId }) };
-    const args = [packageFile('dist/quick.cjs'), ...(this.host ? ['--host', this.host] : []), ...words];
+    const place = this.host ? { host: this.host } : { root: this.store.getState().status.server.root, run: this.runId };
     this.handedOver = true;
     try {
       await this.giveBack();
-      const child = spawn(lastingNodePath(), args, { env, stdio: 'inherit', signal: this.over.signal });
-      const [code] = await once(child, 'exit');
-      if (code) throw new UserError(`\`kickmux ${words[0]}\` failed with code ${code}`);
+      await runOwnCommand(place, words, this.over.signal);
     } finally {
       this.handedOver = false;
       this.takeAgain();
