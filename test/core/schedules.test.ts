@@ -68,3 +68,20 @@ test('a limit that names no time is tried less and less often, and one that does
   expect(gaps('for ever', 6 * HOUR)).toEqual([5, 10, 20, 40, 60, 60, 60, 60]);
   expect(gaps('days', 73 * HOUR)).toEqual([72 * 60 + 1]);
 });
+
+test("a done agent's background work is under its budget", () => {
+  const time = new Time();
+  const machine = worker(time, { budget: { cost: 5 } }, {});
+  time.run(12 * HOUR, () => machine.state.mark !== null && machine.state.live.observation.state === 'idle');
+  machine.tell({ type: 'observed', observation: { state: 'waiting', signal: 'model', reason: '', composer: 'empty' } });
+  const spend = (cost: number) => machine.tell({ type: 'acted', activity: { type: 'usage', cost }, timely: true });
+  spend(5.5);
+  time.run(MINUTE);
+  expect(machine.state.mark?.kind).toBe('done');
+  spend(6.5);
+  time.run(MINUTE);
+  expect(machine.state).toMatchObject({
+    mark: { reason: 'out of budget: $6.50 of $5.00' },
+    lifecycle: { phase: 'retired' },
+  });
+});

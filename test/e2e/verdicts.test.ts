@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { standInProject } from '../support/agents.ts';
 import { atEnd } from '../support/cleanup.ts';
+import { succeeds } from '../support/examples.ts';
 import { stateFileOf } from '../support/state-files.ts';
 
 // "Checked", "progress" and "done" are true, and no turn escapes its budget.
@@ -152,6 +153,13 @@ test.each([['done'], ['paused']])('a turn of an agent that is %s is under its bu
   else await night.ok('pause').then(() => night.ok('send', 'main', 'MORE'));
   await night.event('budget.spent');
   expect((await night.status()).agents[0]?.cost).toBeLessThan(4);
+});
+
+test('a real edit among 50,000 files that git does not ignore is progress', async () => {
+  const night = project({ rules: [always({ run: 'date +%N > work' })] });
+  await succeeds('git init -q && mkdir many && cd many && seq 50000 | xargs touch', night);
+  await night.up();
+  await night.event('kick.judged', { helped: true }, 2);
 });
 
 test('budget.tokens stops an agent', async () => {

@@ -6,7 +6,8 @@ import { fileURLToPath } from 'node:url';
 import { atEnd } from './cleanup.ts';
 
 export const REPO = fileURLToPath(new URL('../..', import.meta.url));
-export const CLI = join(REPO, 'dist/quick.cjs');
+/** KICKMUX_TEST_COMMAND names an installed copy to test in place of the checkout's own. */
+export const CLI = process.env.KICKMUX_TEST_COMMAND ?? join(REPO, 'dist/quick.cjs');
 
 /** A project folder with its own home, state and runtime folders, removed when the test ends. */
 export function scratch(files: Record<string, string | Buffer> = {}, name = 'project') {

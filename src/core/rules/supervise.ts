@@ -1,4 +1,5 @@
 import { attention } from './attention.ts';
+import { backgroundSpend } from './background-spend.ts';
 import { decline } from './decline.ts';
 import { handoff } from './handoff.ts';
 import { handoffStorm } from './handoff-storm.ts';
@@ -18,6 +19,7 @@ const RULES = {
   limit,
   recheck,
   handoff,
+  backgroundSpend,
   handoffStorm,
   loop,
   revive,

@@ -85,10 +85,11 @@ export function onWorkSampled(step: Step, sample: WorkSample): Step {
     .set({ work: memory })
     .setLive({ sampledAt: sample.at, sampling: false, spans: live.spans.filter(({ to = now }) => to >= sample.at) });
   if (changed.length === 0) return sampled;
-  if (running)
-    return sampled.set({ check: { ...running, changed: [...running.changed, ...changed].slice(0, MAX_CHANGED) } });
-  if (mark?.kind !== 'done' || mark.outdated === 'by the agent') return sampled;
-  return sampled.set({ mark: { ...mark, outdated: byAgent ? 'by the agent' : 'by others' } });
+  const noted = running
+    ? sampled.set({ check: { ...running, changed: [...running.changed, ...changed].slice(0, MAX_CHANGED) } })
+    : sampled;
+  if (mark?.kind !== 'done' || mark.outdated === 'by the agent') return noted;
+  return noted.set({ mark: { ...mark, outdated: byAgent ? 'by the agent' : 'by others' } });
 }
 
 function noteSetback(step: Step, id: string, tail: string): Step {
