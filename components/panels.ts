@@ -37,7 +37,7 @@ export function tabRows(tabs: TabStatus[], now: number, limit: number): Row[] {
   const rows = tabs.map(({ name, state, since, queued, question, overdueAt }): Row => {
     const busy = state === 'busy';
     const overdue = !busy && overdueAt !== null && overdueAt <= now;
-    const tone = overdue ? 'warning' : busy ? 'good' : 'plain';
+    const tone = overdue || state === 'failing' ? 'warning' : busy ? 'good' : 'plain';
     return {
       left: [{ text: busy ? '● ' : '○ ', tone }, { text: name }, quiet(busy && question ? ` ${question}` : '')],
       right: [

@@ -18,7 +18,7 @@ export async function withServer<Result>(project: Project, launch: (peer: Peer) 
     if (
       !backlog &&
       agents.every(({ pid, exitCode }) => pid === null && exitCode === CANNOT_START) &&
-      tabs.every(({ state }) => state === 'idle')
+      tabs.every(({ state }) => state !== 'busy')
     )
       await peer.call('down', null);
     throw error;

@@ -53,7 +53,7 @@ export class Tally {
     const at = Date.parse(event.at);
     if (Number.isNaN(at)) return;
     const source = this.source(run);
-    // Only a start after a crash gives a reason, and that one takes its agents up again.
+    // Only a start after a crash or an upgrade gives a reason, and that one takes its agents up again.
     if (type === 'server.started' && !reason) for (const tally of source.agents.values()) tally.lose(source.lastAt);
     source.lastAt = at;
     // A last commit may be recorded just after the stop.
@@ -61,7 +61,8 @@ export class Tally {
     if (type === 'server.stopped')
       for (const tally of source.agents.values()) tally.stop({ at, reason: textOf(reason) });
     if (at >= this.from && PROBLEMS.has(type)) this.addProblem(at, `${type.replace('.', ' ')}: ${reason}`);
-    if (type === 'server.started' && reason && at >= this.from) this.addProblem(at, `the server restarted ${reason}`);
+    if (type === 'server.started' && reason === 'after a crash' && at >= this.from)
+      this.addProblem(at, `the server restarted ${reason}`);
     if (type === 'tab.state' && event.state === 'failing' && at >= this.from)
       this.addProblem(at, `tab ${event.tab} is failing: ${reason}`);
     if (type === 'backlog.started') this.backlog = null;

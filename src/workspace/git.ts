@@ -67,7 +67,7 @@ export function tryGit(cwd: string, ...words: string[]): Promise<string | undefi
 /** For a quick question that cannot wait. It does not look inside submodules. Empty if git fails. */
 export function gitNow(cwd: string, ...words: string[]): string {
   const run = (args: string[], settings: Setting[]): string =>
-    spawnSync('git', args, { cwd, env: environment(settings), encoding: 'utf8', timeout: 2 * SECOND }).stdout ?? '';
+    spawnSync('git', args, { cwd, env: environment(settings), encoding: 'utf8', timeout: 10 * SECOND }).stdout ?? '';
   const verb = verbOf(words);
   const shallow = verb === 'status' || verb === 'diff' ? afterVerb(words, '--ignore-submodules=dirty') : words;
   return run(withoutDiffPrograms(shallow), INERT.has(verb) ? [] : disarmed(run(LIST_COMMANDS, []), verb));

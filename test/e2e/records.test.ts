@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
 import {
   chmodSync,
   cpSync,
@@ -94,4 +95,25 @@ test('a server whose project is moved stops and says why, and `up` goes on in th
   // A new project in the old place is another project.
   mkdirSync(project.root);
   expect((await project.kickmux(['status'])).stderr).toContain('nothing is running');
+});
+
+test('secrets that a failing check prints reach neither the journal nor `run --json`', async () => {
+  const random = (bytes: number) => randomBytes(bytes).toString('base64url');
+  const env = {
+    DEPLOY_KEY: `-----BEGIN PRIVATE KEY-----\n${random(48)}\n${random(48)}\n-----END PRIVATE KEY-----\n`,
+    SESSION_TOKEN: random(600),
+    AWS_SECRET_ACCESS_KEY: `/${random(30)}`,
+  };
+  const check = 'printf "%s %s %s" "$SESSION_TOKEN" "$AWS_SECRET_ACCESS_KEY" "$DEPLOY_KEY"; exit 1';
+  const rules = [{ when: 'TASK', times: 1, steps: [{ run: 'kickmux done' }] }];
+  const project = standInProject({ main: { prompt: 'TASK', done: { check }, rules } });
+  const { child, finished } = project.start(['run', '--json'], { env });
+  atEnd(() => child.kill());
+  expect((await project.event('check.failed')).tail).toContain('[redacted]');
+  child.kill();
+  const written = (await finished).stdout + JSON.stringify(project.events());
+  for (const [piece] of Object.values(env)
+    .join(' ')
+    .matchAll(/\w{12}/g))
+    expect(written).not.toContain(piece);
 });
