@@ -1,6 +1,7 @@
 import { dirname, join } from 'node:path';
 import { stringify } from 'yaml';
 import { packageFile } from '../package.ts';
+import { BACKLOG_CONFIG, BACKLOG_FILES } from './backlog.ts';
 import { BUILDER, REVIEWER } from './tour.ts';
 
 const CHECK = `import { slug } from './slug.mjs';
@@ -39,7 +40,7 @@ Ask how text is normalised before you compare or strip its letters.
 const ANSWER = 'Normalise to NFD, then drop the combining marks.';
 
 /** The files of the demo's project. All that the stand-ins store goes under `home`. */
-export function demoFiles(home: string): Record<string, string> {
+export function demoFiles(home: string, withBacklog: boolean = false): Record<string, string> {
   const standIn = (name: string): object => ({
     command: [process.execPath, packageFile('dist/stand-in.js'), '--script', `.tour/${name}.json`],
     profile: 'claude',
@@ -60,10 +61,12 @@ export function demoFiles(home: string): Record<string, string> {
       },
       reviewer: { ...standIn('reviewer'), prompt: 'Review what builder sends you.', peers: ['builder'] },
     },
+    tasks: withBacklog ? { ...BACKLOG_CONFIG, worker: standIn('worker') } : undefined,
     tabs: { expert: { command: ['/bin/sh', '-c', `sleep 3; echo "${ANSWER}"`] } },
   };
   return {
     'kickmux.yaml': stringify(config),
+    ...(withBacklog && BACKLOG_FILES),
     'slug.mjs': 'export const slug = (title) => title;\n',
     'check.mjs': CHECK,
     'skills/house-style/SKILL.md': SKILL,

@@ -30,7 +30,9 @@ export const BUILDER: Rule[] = [
       CHECK,
       PAUSE,
       { run: 'kickmux done "All three cases pass"' },
-      { say: 'That was the tour: a kick, a lesson, a tab, a nudge, a refresh and a handoff.\nCtrl+Q then q leaves.' },
+      {
+        say: 'That was the tour: a kick, a lesson, a tab, a nudge, a refresh and a handoff.\nCtrl+Q then t shows the backlog that other agents landed meanwhile, and Ctrl+Q then q leaves.',
+      },
     ],
   },
   {
