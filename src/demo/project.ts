@@ -40,7 +40,7 @@ Ask how text is normalised before you compare or strip its letters.
 const ANSWER = 'Normalise to NFD, then drop the combining marks.';
 
 /** The files of the demo's project. All that the stand-ins store goes under `home`. */
-export function demoFiles(home: string, withBacklog: boolean = false): Record<string, string> {
+export function demoFiles(home: string, withBacklog: boolean): Record<string, string> {
   const standIn = (name: string): object => ({
     command: [process.execPath, packageFile('dist/stand-in.js'), '--script', `.tour/${name}.json`],
     profile: 'claude',

@@ -5,6 +5,7 @@ import type { Command } from 'commander';
 import { MINUTE } from '../../common/duration.ts';
 import { outsidePane } from '../../common/environment.ts';
 import { type Project, projectAt } from '../../common/project.ts';
+import { canLand, commitDemo } from '../../demo/backlog.ts';
 import { demoFiles } from '../../demo/project.ts';
 import { connect } from '../connect.ts';
 import { example, hasTerminal, print } from '../helpers.ts';
@@ -26,10 +27,12 @@ export async function runDemo(headless: boolean): Promise<void> {
   const [root, home] = [join(scratch, 'slug'), join(scratch, 'home')];
   process.env = { ...outsidePane(process.env), XDG_STATE_HOME: join(home, 'state') };
   try {
-    for (const [name, text] of Object.entries(demoFiles(home))) {
+    const withBacklog = await canLand(scratch);
+    for (const [name, text] of Object.entries(demoFiles(home, withBacklog))) {
       mkdirSync(dirname(join(root, name)), { recursive: true });
       writeFileSync(join(root, name), text);
     }
+    if (withBacklog) await commitDemo(root);
     await (headless ? playHeadless : playOnScreen)(projectAt(root));
   } finally {
     rmSync(scratch, { recursive: true, force: true, maxRetries: 3 });
