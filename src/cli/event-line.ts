@@ -5,9 +5,9 @@ import { describeEvent } from '../protocol/describe-event.ts';
 import type { JournalEvent } from '../protocol/events.ts';
 
 const STYLES: [RegExp, Style][] = [
-  [/attention|stalled|failed|error|spent|unconfirmed|refused/, 'red'],
-  [/done|passed|delivered|resumed|learned|answered/, 'green'],
-  [/held|skipped|dropped|requested|exited/, 'yellow'],
+  [/attention|stalled|failed|error|spent|unconfirmed|refused|parked/, 'red'],
+  [/done|passed|delivered|resumed|learned|answered|landed/, 'green'],
+  [/held|skipped|dropped|requested|exited|returned/, 'yellow'],
 ];
 
 // A long log repeats these, and working them out would take most of its time.

@@ -38,7 +38,8 @@ const HEADLINES: Partial<Record<EventType, Describe>> = {
 export function describeEvent(event: JournalEvent): string {
   const headline =
     HEADLINES[event.type]?.(event) ??
+    (event.type.startsWith('task.') ? event.type.replace('.', () => ` ${event.task} `) : undefined) ??
     [event.type.replace(/^agent\./, '').replace('.', ' '), event.tab, event.skill].filter(Boolean).join(' ');
-  const detail = event.reason ?? event.summary ?? event.question;
+  const detail = event.reason ?? event.summary ?? event.question ?? (event.task && event.title);
   return firstLine(detail ? `${headline}: ${detail}` : headline, MAX_LINE);
 }

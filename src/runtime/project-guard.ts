@@ -22,10 +22,13 @@ export function openProject(root: string, run: string | undefined): void {
 export function guardProject(root: string, journal: Journal, onMoved: (reason: string) => void): void {
   const identity = folderIdentity(root);
   let wasDeleted = false;
+  const stop = (): void => {
+    clearInterval(timer);
+    watcher?.close();
+  };
   const look = (): void => {
     if (folderIdentity(root) !== identity) {
-      clearInterval(timer);
-      watcher?.close();
+      stop();
       const reason = `${root} was moved or deleted; run \`kickmux up\` where it is now to go on`;
       journal.record('server.error', { reason });
       onMoved(reason);
@@ -42,6 +45,7 @@ export function guardProject(root: string, journal: Journal, onMoved: (reason: s
   const timer = setInterval(look, SECOND).unref();
   new CommitRecorder(root, journal);
   journal.on('event', ({ type }) => /^worktree\.|^agent\.started/.test(type) && linkWorktrees(root));
+  journal.on('event', ({ type }) => type === 'server.stopped' && stop());
   let watcher: FSWatcher | undefined;
   try {
     watcher = watch(root, (_, name) => (name === EXCHANGE || name === basename(root)) && look());

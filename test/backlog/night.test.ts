@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { appendFileSync, existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { backlogProject, does } from './support.ts';
 
@@ -46,6 +46,41 @@ test('with no config, a run lands what passes together, sends the rest back, and
   expect(['shared.txt', 'after.txt', 'centre.txt'].map(project.read)).toEqual(['both\n', 'left\n', '']);
   await project.ok(...run);
   expect(project.events('agent.started')).toHaveLength(4);
+});
+
+test('under a server, a question parks its task, a reviewer sends work back, and the file may grow', async () => {
+  const project = backlogProject(
+    { 'BACKLOG.md': '- [ ] T1 Ask\n' },
+    {
+      worker: {
+        rules: [
+          does('The reviewer asks for changes.*Say please', 'echo please > two.txt'),
+          does('The person adds: Blue', 'echo blue >> one.txt'),
+          { when: 'task is T1 ', steps: [{ run: 'echo begun > one.txt; kickmux blocked "Which colour?"' }] },
+          does('task is T2 ', 'echo now > two.txt'),
+        ],
+      },
+      reviewer: {
+        rules: [
+          { when: '\\+now', steps: [{ run: 'kickmux done "changes: Say please"' }] },
+          does('Review another', 'touch note.txt'),
+        ],
+      },
+    },
+  );
+  expect(await project.up()).toContain('BACKLOG.md');
+  await project.event('backlog.finished');
+  const [parked] = await project.list();
+  expect(parked).toMatchObject({ state: 'parked', reason: expect.stringContaining('Which colour?') });
+  expect(project.git('show', `${parked?.branch}:one.txt`)).toBe('begun');
+  expect(await project.ok('inbox')).toMatch(/Which colour\?.*kickmux task retry T1/s);
+
+  appendFileSync(project.path('BACKLOG.md'), '- [ ] T2 Be polite\n');
+  await project.ok('task', 'retry', 'T1', 'Blue');
+  await project.event('task.landed', {}, 2);
+  expect(project.git('show', 'kickmux/landed:one.txt', 'kickmux/landed:two.txt')).toBe('begun\nblue\nplease');
+  expect(project.landedFiles()).not.toContain('note.txt');
+  expect((await project.status()).backlog).toMatchObject({ counts: { done: 2 }, take: 'git merge kickmux/landed' });
 });
 
 const MANY = { 'BACKLOG.md': '- [ ] T1 One\n- [ ] T2 Two\n- [ ] T3 Three\n' };

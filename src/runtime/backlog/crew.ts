@@ -1,6 +1,7 @@
 import { UserError } from '../../common/errors.ts';
 import { exitOf, isSupervised } from '../../core/agent/state.ts';
 import { isTaskAgent, memberOf, TASK_VARIABLE } from '../../core/backlog/crew-member.ts';
+import { patienceWithDialogs } from '../../core/rules/decline.ts';
 import type { AgentRunner } from '../agent/runner.ts';
 import { addAgent, closeAgent } from '../roster.ts';
 import type { Services } from '../services.ts';
@@ -22,7 +23,7 @@ export function crewOf(services: Services, plan: BacklogPlan): Crew {
         taskAgents(services)
           .filter(({ state }) => isSupervised(state))
           .map(({ state }) => {
-            const patience = undefined;
+            const patience = patienceWithDialogs({ config: state.config, automode: true, headless });
             return [state.name, memberOf(state, { now: services.clock.now(), headless, patience })];
           }),
       ),
