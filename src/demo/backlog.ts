@@ -1,4 +1,4 @@
-import { git, tryGit } from '../workspace/git.ts';
+import { git } from '../workspace/git.ts';
 import { commitTree } from '../workspace/landing.ts';
 import type { Rule } from './stand-in/script.ts';
 
@@ -34,10 +34,4 @@ export async function commitDemo(root: string): Promise<void> {
   await git(root, 'init', '--quiet', '--template=');
   await git(root, 'add', '--all', '--force');
   await git(root, 'update-ref', 'HEAD', await commitTree(root, (await git(root, 'write-tree')).trim(), [], 'Start'));
-}
-
-/** The rest of the tour needs no git, so it goes on without a backlog where git is missing or too old. */
-export async function canLand(cwd: string): Promise<boolean> {
-  const [, major = 0, minor = 0] = /(\d+)\.(\d+)/.exec((await tryGit(cwd, 'version')) ?? '') ?? [];
-  return Number(major) * 100 + Number(minor) >= 238;
 }

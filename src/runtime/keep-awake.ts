@@ -16,8 +16,8 @@ export function keepAwake(services: Services): void {
   let timer: NodeJS.Timeout | undefined;
   const review = (): void => {
     timer = undefined;
-    if (services.saved.config.keepAwake !== false && serverStatus(services).agents.some(hasWorkAhead))
-      hold ??= new Desktop().stayAwake();
+    const isAtWork = services.backlog?.state.busy || serverStatus(services).agents.some(hasWorkAhead);
+    if (services.saved.config.keepAwake !== false && isAtWork) hold ??= new Desktop().stayAwake();
     else {
       hold?.[Symbol.dispose]();
       hold = undefined;

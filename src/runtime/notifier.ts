@@ -10,7 +10,7 @@ import type { Services } from './services.ts';
 const TIMEOUT = MINUTE / 2;
 
 /** A task's agent is done long before its work has landed, and its troubles park the task. So its task speaks for it. */
-function isWorthACall({ agents }: Services, { type, agent = '', cause }: JournalEvent): boolean {
+export function isWorthACall({ agents }: Services, { type, agent = '', cause }: JournalEvent): boolean {
   if (type === 'task.parked' || type === 'backlog.held' || type === 'backlog.finished') return true;
   if (type !== 'agent.attention' && type !== 'agent.done') return false;
   const state = agents.get(agent)?.state;

@@ -8,6 +8,7 @@ import { checkLessons } from '../lessons/check.ts';
 import { doublingHooks } from '../lessons/doubling.ts';
 import { type AcceptedConfig, acceptConfig } from '../runtime/accept-config.ts';
 import { examineAgent } from './examine-agent.ts';
+import { backlogAgents, examineBacklog } from './examine-backlog.ts';
 import { examineCommand } from './examine-command.ts';
 import { examineMachine } from './examine-machine.ts';
 
@@ -26,7 +27,8 @@ export async function examine({ root, configFile }: Project, live: boolean): Pro
   } catch (error) {
     return [machine, { subject, diagnoses: [problem(errorMessage(error), 'correct that line')] }];
   }
-  const { config, specs } = accepted;
+  const { config } = accepted;
+  const specs = [...accepted.specs, ...backlogAgents(root, config)];
   const sectionOf = async (spec: AcceptedConfig['specs'][number]): Promise<Section> => ({
     subject: `agent ${spec.name}`,
     diagnoses: await examineAgent(root, spec, live),
@@ -40,6 +42,7 @@ export async function examine({ root, configFile }: Project, live: boolean): Pro
       diagnoses: configFile ? configDiagnoses(root, config) : [problem(`${root} has none`, 'run `kickmux init`')],
     },
     ...(await agents),
+    ...(config.tasks ? [{ subject: 'backlog', diagnoses: await examineBacklog(root, config.tasks) }] : []),
     ...Object.entries(config.tabs).map(([name, tab]) => ({
       subject: `tab ${name}`,
       diagnoses: tabDiagnoses(root, name, tab, config),
@@ -48,11 +51,11 @@ export async function examine({ root, configFile }: Project, live: boolean): Pro
   ];
 }
 
-function configDiagnoses(root: string, { agents, notify }: Config): Diagnosis[] {
+function configDiagnoses(root: string, { agents, notify, tasks }: Config): Diagnosis[] {
   const count = Object.keys(agents).length;
   return [
-    count > 0
-      ? ok(`it is valid, and names ${plural(count, 'agent')}`)
+    count > 0 || tasks
+      ? ok(`it is valid, and names ${plural(count, 'agent')}${tasks ? ' and a backlog' : ''}`)
       : warning('it names no agent', 'add one under agents:'),
     ...[...new Set(Object.values(agents).flatMap(({ peers }) => peers))]
       .filter((peer) => !Object.hasOwn(agents, peer))
@@ -63,8 +66,13 @@ function configDiagnoses(root: string, { agents, notify }: Config): Diagnosis[] 
   ];
 }
 
-function tabDiagnoses(root: string, name: string, { openai, command }: TabConfig, { agents }: Config): Diagnosis[] {
-  const used = Object.values(agents).some(({ tabs }) => tabs.includes(name));
+function tabDiagnoses(
+  root: string,
+  name: string,
+  { openai, command }: TabConfig,
+  { agents, tasks }: Config,
+): Diagnosis[] {
+  const used = [...Object.values(agents), tasks?.worker, tasks?.reviewer].some((agent) => agent?.tabs.includes(name));
   const unused = used ? [] : [warning('no agent may ask it', `list ${name} under an agent's tabs:`)];
   if (command) return [examineCommand('its command', command, root), ...unused];
   if (!openai) return [ok('your own bridge serves it'), ...unused];

@@ -57,6 +57,10 @@ const OPTIONAL_LINES = [
   '',
   '# tabs:                        # helpers that an agent puts hard questions to',
   '#   gpt: { openai: { model: gpt-5 } }',
+  '# tasks:                       # a backlog: an agent for each task, and checked work on kickmux/landed',
+  '#   file: BACKLOG.md',
+  '#   check: npm test',
+  '#   worker: { command: claude --permission-mode acceptEdits }',
   '# notify: { command: ./page-me.sh }   # runs when an agent needs you or is done',
 ];
 

@@ -42,10 +42,15 @@ export async function commitTree(cwd: string, tree: string, parents: string[], m
 
 export const AS_KICKMUX: readonly string[] = ['-c', 'user.name=kickmux', '-c', 'user.email=kickmux@localhost'];
 
+/** `merge-tree --write-tree` came with git 2.38. */
+export async function gitCanLand(cwd: string): Promise<boolean> {
+  const [, major = 0, minor = 0] = /(\d+)\.(\d+)/.exec((await tryGit(cwd, 'version')) ?? '') ?? [];
+  return Number(major) * 1000 + Number(minor) >= 2038;
+}
+
 async function mergeTrees(cwd: string, ours: string, theirs: string): Promise<{ tree: string; conflicts: string[] }> {
   const words = ['merge-tree', '--write-tree', '-z', '--name-only', '--no-messages', ours, theirs];
   const { code, stdout, stderr } = await gitResult(cwd, ...words);
-  if (code === 129) throw new UserError('landing needs git 2.38 or later');
   const [tree, ...conflicts] = stdout.split('\0').filter(Boolean);
   if (code > 1 || !tree) throw new UserError(`git merge-tree: ${stderr.trim().split('\n').at(-1)}`);
   return { tree, conflicts };
@@ -56,6 +61,7 @@ export async function prepareBranch(target: Target): Promise<string | undefined>
   const { origin, branch } = target;
   const [head, tip] = await Promise.all(['HEAD', `refs/heads/${branch}`].map((name) => snapshotOf(origin, name)));
   if (!head) throw new UserError(`a backlog needs a git repository with a commit in ${origin}`);
+  if (!(await gitCanLand(origin))) throw new UserError('landing needs git 2.38 or later');
   await refuseIfCheckedOut(target);
   if (tip && (await isAncestor(origin, head.commit, tip.commit))) return undefined;
   if (tip && !(await isAncestor(origin, tip.commit, head.commit))) {

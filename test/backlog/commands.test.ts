@@ -77,3 +77,10 @@ test('`task land` refuses to work with no check, a wrong branch, or its own bran
   project.git('switch', '--quiet', 'kickmux/landed');
   expect(await refusal('fine', '--check', 'true')).toMatch(/kickmux\/landed is checked out in/);
 });
+
+test('`doctor` looks at the backlog and its worker', async () => {
+  const project = backlogProject({ 'BACKLOG.md': '- [ ] T1 One (depends on T7)\n' }, { check: 'no-such-check' });
+  const { code, stdout } = await project.kickmux(['doctor']);
+  expect(stdout).toMatch(/and a backlog.*agent worker.*no-such-check.*T1 depends on T7/s);
+  expect(code).toBe(1);
+});

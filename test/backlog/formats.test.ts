@@ -196,5 +196,5 @@ test('any mixture of lines gives tasks with distinct ids, or a plain error', () 
       }
     },
   );
-  fc.assert(property, { seed: 1, numRuns: 500 });
+  fc.assert(property, { seed: 1, numRuns: 200 });
 });

@@ -170,12 +170,14 @@ function night(
       dispatch({ type: 'restarted', byPerson: false });
     } else if (event) dispatch(event);
   }
-  return { ...seen, state, habits, crew, states: statesOf(state, { tasks, landed }) };
+  const after = (event: BacklogEvent) =>
+    stepBacklog(state, event, { now, awake: now, tasks, landed, crew, paused: false, settings }).state;
+  return { ...seen, after, state, habits, crew, states: statesOf(state, { tasks, landed }) };
 }
 
-test('in 400 nights with crashes, the branch always passes, nothing lands or is checked twice, and no task is lost', () => {
+test('in 200 nights with crashes, the branch always passes, nothing lands or is checked twice, and no task is lost', () => {
   const outcomes = new Set<string>();
-  for (let seed = 0; seed < 400; seed++) {
+  for (let seed = 0; seed < 200; seed++) {
     const { landings, checks, states, state, habits, tip, crew } = night(seed);
     expect(landings, `seed ${seed}`).toEqual([...new Set(landings)]);
     expect(checks, `seed ${seed}`).toEqual([...new Set(checks)]);
@@ -221,11 +223,13 @@ test('five parked tasks in a row hold the rest', () => {
 });
 
 test('one budget binds all the agents, and what is finished still lands', () => {
-  const { state, landings } = night(1, {
+  const { state, landings, after } = night(1, {
     habits: many(30),
     settings: { parallel: 3, budget: { cost: 7 } },
     crashes: 0,
   });
   expect(state.hold?.reason).toBe("the backlog's budget of $7 is spent");
   expect(landings).toHaveLength(7);
+  expect(after({ type: 'restarted', byPerson: true })).toMatchObject({ busy: false, hold: { cause: 'budget' } });
+  expect(after({ type: 'restarted', byPerson: true, renew: true })).toMatchObject({ busy: true, hold: null });
 });

@@ -5,8 +5,9 @@ import type { Command } from 'commander';
 import { MINUTE } from '../../common/duration.ts';
 import { outsidePane } from '../../common/environment.ts';
 import { type Project, projectAt } from '../../common/project.ts';
-import { canLand, commitDemo } from '../../demo/backlog.ts';
+import { commitDemo } from '../../demo/backlog.ts';
 import { demoFiles } from '../../demo/project.ts';
+import { gitCanLand } from '../../workspace/landing.ts';
 import { connect } from '../connect.ts';
 import { example, hasTerminal, print } from '../helpers.ts';
 import { startConfigured } from '../launching.ts';
@@ -27,7 +28,8 @@ export async function runDemo(headless: boolean): Promise<void> {
   const [root, home] = [join(scratch, 'slug'), join(scratch, 'home')];
   process.env = { ...outsidePane(process.env), XDG_STATE_HOME: join(home, 'state') };
   try {
-    const withBacklog = await canLand(scratch);
+    // The rest of the tour needs no git.
+    const withBacklog = await gitCanLand(scratch);
     for (const [name, text] of Object.entries(demoFiles(home, withBacklog))) {
       mkdirSync(dirname(join(root, name)), { recursive: true });
       writeFileSync(join(root, name), text);

@@ -6,7 +6,7 @@ export type BacklogEvent =
   /** The world may have changed. */
   | { type: 'looked' }
   /** What was being done when kickmux stopped is done again. */
-  | { type: 'restarted'; byPerson: boolean; retry?: TaskLabel[] | undefined }
+  | { type: 'restarted'; byPerson: boolean; renew?: boolean; retry?: TaskLabel[] | undefined }
   /** The person has started it, which lifts a hold. */
   | { type: 'begun' }
   | { type: 'retry'; task: TaskLabel; note?: string | undefined }

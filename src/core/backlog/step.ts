@@ -64,11 +64,11 @@ const HANDLERS: Handlers = {
   looked: () => {},
   restarted(draft, event): void {
     draft.state.trial = null;
-    if (event.byPerson) stepIn(draft);
+    if (event.byPerson) stepIn(draft, { renew: event.renew ?? false });
     for (const task of event.retry ?? []) retry(draft, task, undefined);
     for (const attempt of draft.attempts) takeUp(draft, attempt);
   },
-  begun: stepIn,
+  begun: (draft) => stepIn(draft, { renew: false }),
   retry: (draft, { task, note }) => retry(draft, task, note),
   skip: (draft, { task }) => skip(draft, task),
   submitted(draft, { candidates }): void {
@@ -153,15 +153,19 @@ function takeUp(draft: Draft, attempt: Attempt): void {
   if (phase.is !== 'review' && crew.has(reviewerOf(task))) draft.effects.push({ do: 'endReview', task });
 }
 
-/** The person may have mended anything, so only what passed is still known. A budget that is in use stands. */
-function stepIn({ state }: Draft): void {
-  if (!state.busy || state.hold?.cause === 'budget') Object.assign(state.spent, { time: 0, cost: 0, tokens: 0 });
+/**
+ * The person may have mended anything, so only what passed is still known. The budget starts again after a night that
+ * came to its end. One that is spent stands unless they ask to `renew` it, because a reboot runs `up` too.
+ */
+function stepIn({ state }: Draft, { renew }: { renew: boolean }): void {
+  const isNewNight = state.hold ? renew && (state.hold.cause === 'budget' || !state.busy) : !state.busy;
+  if (isNewNight) Object.assign(state.spent, { time: 0, cost: 0, tokens: 0 });
   const passed = Object.entries(state.checked).filter(([, result]) => result === 'passed');
   Object.assign(state, { hold: null, parkedInARow: 0, tipFails: false, checked: Object.fromEntries(passed) });
 }
 
 function retry(draft: Draft, task: TaskLabel, note: string | undefined): void {
-  stepIn(draft);
+  stepIn(draft, { renew: true });
   const attempt = draft.state.attempts[task.key];
   if (attempt?.phase.is !== 'parked' && attempt?.phase.is !== 'skipped') return;
   Object.assign(attempt, { returns: 0, note: [attempt.note, note].filter(Boolean).join('\n\n') || undefined });

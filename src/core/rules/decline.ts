@@ -16,7 +16,7 @@ export interface DeclineState {
 }
 
 /** How long a dialog waits for the person, if it is ever declined. */
-function patienceWithDialogs({
+export function patienceWithDialogs({
   config,
   automode,
   headless,

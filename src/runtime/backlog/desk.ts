@@ -44,7 +44,7 @@ export async function openBacklog(
   services.backlog = runner;
   try {
     await dismissStrays(services);
-    await runner.start({ byPerson });
+    await runner.start({ byPerson, renew: services.run !== undefined });
   } catch (error) {
     await closeBacklog(services);
     throw error;

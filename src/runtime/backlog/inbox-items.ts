@@ -22,6 +22,13 @@ export function taskItems({ backlog }: Services): InboxItem[] {
   const title = `${file} is held: ${hold.reason}`;
   return [
     ...parked,
-    { ...common, id: `held-${hold.cause}`, since: hold.since, title, text: title, commands: ['kickmux up'] },
+    {
+      ...common,
+      id: `held-${hold.cause}`,
+      since: hold.since,
+      title,
+      text: title,
+      commands: [hold.cause === 'budget' ? 'kickmux task retry ID' : 'kickmux up'],
+    },
   ];
 }

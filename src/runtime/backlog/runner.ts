@@ -68,13 +68,13 @@ export class BacklogRunner {
   }
 
   /** Takes up what an earlier supervisor left. With `byPerson`, this is `up` or `run`, and not a return from a crash. */
-  async start({ byPerson }: { byPerson: boolean }): Promise<void> {
+  async start({ byPerson, renew }: { byPerson: boolean; renew: boolean }): Promise<void> {
     const { file, branch } = this.plan;
     this.save();
     await this.readGit(byPerson);
     this.ports.record('backlog.started', { reason: `${file} lands on ${branch}`, file, branch });
     this.timer = setInterval(() => this.look(), LOOK_EVERY).unref();
-    this.dispatch({ type: 'restarted', byPerson, retry: byPerson ? this.only : undefined });
+    this.dispatch({ type: 'restarted', byPerson, renew, retry: byPerson ? this.only : undefined });
   }
 
   /** The person's `up` on a backlog that is open already. */

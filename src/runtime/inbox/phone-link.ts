@@ -4,6 +4,7 @@ import { SECOND } from '../../common/duration.ts';
 import { errorMessage } from '../../common/errors.ts';
 import { PhoneLine, type PhonePorts } from '../../phone/line.ts';
 import { phoneFile, readPhone } from '../../phone/settings.ts';
+import { isWorthACall } from '../notifier.ts';
 import type { Services } from '../services.ts';
 import { inboxItems } from './sources.ts';
 
@@ -27,8 +28,11 @@ export class PhoneLink {
     // The file is the one way to reach the server and every headless run alike.
     watchFile(this.#file, { interval: SECOND / 2, persistent: false }, this.#connect);
     this.#connect();
-    services.journal.on('event', ({ type, agent, reason }) => {
-      if (type === 'agent.done') this.#line?.remark(`${agent} is done`, reason ?? 'done');
+    services.journal.on('event', (event) => {
+      const { type, agent, reason } = event;
+      if (type === 'backlog.finished') this.#line?.remark('The backlog has ended', reason ?? '');
+      if (type === 'agent.done' && isWorthACall(services, event))
+        this.#line?.remark(`${agent} is done`, reason ?? 'done');
     });
   }
 

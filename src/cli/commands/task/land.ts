@@ -8,11 +8,12 @@ import { landBranches } from '../../../runtime/backlog/land-branches.ts';
 import type { LandingRules } from '../../../runtime/backlog/site.ts';
 import { Journal } from '../../../store/journal.ts';
 import { printEvents } from '../../event-line.ts';
-import { print } from '../../helpers.ts';
-import { personsProject } from './shared.ts';
+import { requirePerson } from '../../for-the-person.ts';
+import { print, projectOf } from '../../helpers.ts';
 
 export async function run(command: Command): Promise<void> {
-  const project = personsProject(command);
+  requirePerson(`\`task ${command.name()}\``);
+  const project = projectOf(command);
   const { json, protect = [], ...given } = command.opts<Partial<LandingRules> & { json?: boolean }>();
   const configured = loadConfig(project.configFile).tasks;
   const rules = { check: '', timeout: 30 * MINUTE, branch: DEFAULT_BRANCH, ...configured, ...given };

@@ -7,12 +7,13 @@ import { Journal } from '../../../store/journal.ts';
 import { eventFor } from '../../../tasks/orders.ts';
 import { saveBacklog } from '../../../tasks/saved.ts';
 import { findTask, surveyBacklog } from '../../../tasks/survey.ts';
-import { print, textArgument } from '../../helpers.ts';
-import { personsProject } from './shared.ts';
+import { requirePerson } from '../../for-the-person.ts';
+import { print, projectOf, textArgument } from '../../helpers.ts';
 
 /** `task retry` and `task skip`. The state has one writer: the supervisor that works on it, or else this command. */
 export async function run(command: Command): Promise<void> {
-  const project = personsProject(command);
+  requirePerson(`\`task ${command.name()}\``);
+  const project = projectOf(command);
   const [id = '', ...words] = command.args;
   const order: TaskOrder = { do: command.name() as TaskOrder['do'], id, note: await textArgument(words) };
   const { file, branch, tasks, written, saved, landed } = await surveyBacklog(project, command.opts().file);
