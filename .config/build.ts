@@ -47,9 +47,11 @@ const builds = await Promise.all([
     banner: { js: 'import{createRequire as __require}from"node:module";const require=__require(import.meta.url);' },
   }),
   // These start for every tool call and every small command, and CommonJS starts faster than the module loader.
+  // The host is one such file too, so it needs nothing more from a package that has been replaced.
   build({
     ...commonJs,
     entryPoints: {
+      host: 'src/host/main.ts',
       hook: 'src/clis/hook-relay.ts',
       dispatch: 'src/cli/dispatch.ts',
       'quick-lesson': 'src/cli/quick-lesson.ts',

@@ -13,8 +13,8 @@ import { lastingNodePath } from '../platform/node-path.ts';
 import { dial } from '../protocol/dial.ts';
 
 /**
- * The keeper restarts a server that dies. It is a shell loop because a second Node process would cost 40 MB.
- * A server that was killed is back at once; one that keeps failing by itself gets longer pauses and then none.
+ * The keeper restarts a host that dies. It is a shell loop because one more Node process would cost 40 MB.
+ * A host that was killed is back at once; one that keeps failing by itself gets longer pauses and then none.
  */
 const KEEPER = `
 "$@"; code=$?
@@ -35,7 +35,7 @@ export async function startServer(project: Project, paths: ServerPaths): Promise
   const logged = fstatSync(log).size;
   const server = [
     lastingNodePath(),
-    packageFile('dist/server.js'),
+    packageFile('dist/host.cjs'),
     project.root,
     ...(project.configFile ? ['--config', project.configFile] : []),
   ];
@@ -48,7 +48,7 @@ export async function startServer(project: Project, paths: ServerPaths): Promise
   keeper.unref();
   closeSync(log);
   for (const giveUpAt = performance.now() + MINUTE; performance.now() < giveUpAt; await sleep(10)) {
-    // A server listens before it has read its state, and names its keeper only once it has.
+    // A host listens at once, and names its keeper only when its supervisor has read the state.
     const socket = keeperPid(paths) && (await dial(paths.socket));
     if (socket) return socket;
     if (!keeper.exitCode) continue;

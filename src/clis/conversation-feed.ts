@@ -14,6 +14,18 @@ const SWITCHES: (string | undefined)[] = ['clear', 'resume', 'fork'];
 
 export type Evidence = 'prompt hook' | 'transcript';
 
+/** What a new feed needs to go on counting for a running launch. */
+export interface FeedMemory {
+  conversation: Conversation | undefined;
+  hooked: boolean;
+  legible: boolean;
+  reportsTotals: boolean;
+  prompted: boolean;
+  cost: number;
+  costCounter: number;
+  tokens: number;
+}
+
 /** What happens in one launch's conversation: hooks and the transcript, merged into one stream of activities. */
 export class ConversationFeed extends EventEmitter<{
   activity: [Activity];
@@ -43,11 +55,32 @@ export class ConversationFeed extends EventEmitter<{
   private readonly adapter: Adapter;
   private readonly place: Place;
 
-  constructor(adapter: Adapter, place: Place) {
+  constructor(adapter: Adapter, place: Place, memory?: FeedMemory) {
     super();
     this.adapter = adapter;
     this.place = place;
     this.#readRow = adapter.rowReader(place);
+    if (!memory) return;
+    this.hooked = memory.hooked;
+    this.legible = memory.legible;
+    this.#reportsTotals = memory.reportsTotals;
+    this.#prompted = memory.prompted;
+    this.#cost = memory.cost;
+    this.#costCounter = memory.costCounter;
+    this.#tokens.total = memory.tokens;
+  }
+
+  get memory(): FeedMemory {
+    return {
+      conversation: this.conversation,
+      hooked: this.hooked,
+      legible: this.legible,
+      reportsTotals: this.#reportsTotals,
+      prompted: this.#prompted,
+      cost: this.#cost,
+      costCounter: this.#costCounter,
+      tokens: this.#tokens.total,
+    };
   }
 
   /** Turns to a conversation. What it `existed` with is history, and only its token count is news. */
@@ -55,6 +88,7 @@ export class ConversationFeed extends EventEmitter<{
     this.conversation = conversation;
     this.#transcript = undefined;
     const history = existed ? (this.#open()?.read(HISTORY_BYTES) ?? []) : [];
+    this.legible ||= history.some(({ heard }) => heard);
     this.#subagents.clear();
     this.#tokens.ignore([...history, ...(existed ? this.#readSubagents() : [])]);
     this.emit('activity', { type: 'conversation', conversation: this.conversation, cleared });

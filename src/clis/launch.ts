@@ -4,19 +4,19 @@ import { outsidePane } from '../common/environment.ts';
 import { shellWord } from '../common/text.ts';
 import { packageFile } from '../package.ts';
 import { lastingNodePath } from '../platform/node-path.ts';
-import type { Size } from '../protocol/screen.ts';
 import type { Conversation } from './activity.ts';
 import { type Adapter, type Place, takeOption, withOptions, writeLaunchFile } from './adapter.ts';
 import { readCommand } from './command.ts';
 import type { HookRegistry } from './hooks.ts';
 import type { Profile } from './profile.ts';
 import { cliOf } from './registry.ts';
+import type { TerminalSource } from './terminal-mirror.ts';
 
 export interface SessionOptions extends Place {
   profile: Profile;
   command: string[];
   ready?: string;
-  size: Size;
+  agent: string;
   scrollback: number;
   /** Secret. It marks the process tree and is the hooks' token. */
   launchId: string;
@@ -25,7 +25,7 @@ export interface SessionOptions extends Place {
   binDir: string;
   root: string;
   handoffFile: string;
-  hooks: HookRegistry;
+  host: HookRegistry & TerminalSource;
   /** Resumed if the CLI can and the conversation exists; otherwise the launch starts fresh. */
   resume?: Conversation;
   /** Start with an empty context even if the command says `--continue` or the like. */
@@ -64,7 +64,7 @@ export function planLaunch(options: SessionOptions): LaunchPlan {
 
   const args = userChooses ? given : unchosen;
   const own = adapter && writeOwnPrograms(options);
-  const invocation = { ...options, ...own, args, hookPort: options.hooks.port };
+  const invocation = { ...options, ...own, args, hookPort: options.host.port };
   const wired = adapter?.wire({ ...invocation, env: { ...invocation.env, ...command.variables } }) ?? { args };
   const isSubcommand = !choice[0]?.startsWith('-');
   const finalArgs = isSubcommand ? [...choice, ...wired.args] : withOptions(wired.args, choice);
@@ -86,10 +86,10 @@ export function transcriptOf({ id, transcript }: Conversation, adapter: Adapter,
 }
 
 /** The hook and the agent's `kickmux`. They carry the pane's variables, which a CLI's environment policy may drop. */
-function writeOwnPrograms({ launchDir, binDir, env, hooks }: SessionOptions): Pick<SessionOptions, 'binDir' | 'env'> {
+function writeOwnPrograms({ launchDir, binDir, env, host }: SessionOptions): Pick<SessionOptions, 'binDir' | 'env'> {
   const own = join(launchDir, 'bin');
   mkdirSync(own, { recursive: true, mode: 0o700 });
-  const paneEnv = { ...env, KICKMUX_HOOK: join(launchDir, 'hook'), KICKMUX_HOOK_PORT: `${hooks.port}` };
+  const paneEnv = { ...env, KICKMUX_HOOK: join(launchDir, 'hook'), KICKMUX_HOOK_PORT: `${host.port}` };
   const general = outsidePane(paneEnv);
   const restore = Object.entries(paneEnv)
     .filter(([name]) => !Object.hasOwn(general, name))

@@ -1,21 +1,23 @@
 import { EventEmitter } from 'node:events';
 import { isDeepStrictEqual } from 'node:util';
 import { SECOND } from '../common/duration.ts';
-import { Terminal } from '../host/terminal.ts';
+import type { HeldTerminal } from '../protocol/link.ts';
+import { WORKABLE_SIZE } from '../protocol/screen.ts';
 import type { Activity, Observation, ToolStep } from './activity.ts';
 import { type Adapter, type ReplyLimits, USUAL_REPLY } from './adapter.ts';
-import { ConversationFeed } from './conversation-feed.ts';
-import { type Look, Observer } from './detect/observer.ts';
+import { ConversationFeed, type FeedMemory } from './conversation-feed.ts';
+import { type Look, Observer, type ObserverMemory } from './detect/observer.ts';
 import { Readouts } from './detect/readouts.ts';
 import { contextReply, type HookEvent, readHook } from './hooks.ts';
-import { adapterOf, planLaunch, type SessionOptions } from './launch.ts';
+import { adapterOf, type LaunchPlan, planLaunch, type SessionOptions } from './launch.ts';
 import type { Profile } from './profile.ts';
+import type { TerminalMirror } from './terminal-mirror.ts';
 
 export type { Activity, Conversation, Observation } from './activity.ts';
 export type { SessionOptions } from './launch.ts';
 
 /** The screen is read at most this often, however fast it changes. */
-const LOOK_INTERVAL = { working: 200, other: 20 };
+const LOOK_INTERVAL = { working: 200, other: 20, typing: 0 };
 /** A frame caught half drawn has no prompt. Only a lasting absence is news. */
 const UNKNOWN_AFTER = 500;
 
@@ -25,12 +27,21 @@ interface SessionEvents {
   activity: [Activity];
   /** Every reading of the screen, changed or not. */
   look: [Look];
+  /** The person has pressed keys in the pane. */
+  pressed: [enter: boolean];
   exit: [code: number];
+}
+
+/** What the host keeps of a session, so that the next supervisor reads the launch as this one did. */
+interface SessionNotes {
+  launch: Pick<LaunchPlan, 'place' | 'conversation' | 'resumed'> & { profile: Profile; startedAt: number };
+  feed?: FeedMemory;
+  observer?: ObserverMemory;
 }
 
 /** One launch of one CLI. */
 export class AgentSession extends EventEmitter<SessionEvents> {
-  readonly terminal: Terminal;
+  readonly terminal: TerminalMirror;
   readonly profile: Profile;
   readonly resumed: boolean;
   /** Absent for a CLI with no hooks or transcript that kickmux can read. */
@@ -51,32 +62,52 @@ export class AgentSession extends EventEmitter<SessionEvents> {
   readonly #transcriptTimer: NodeJS.Timeout;
   #lookTimer: NodeJS.Timeout | undefined;
   #lookDueAt = Number.POSITIVE_INFINITY;
-  #lookedAt = 0;
   #unknownSince: number | undefined;
   #leftLimit = false;
+  #typing = false;
   #ended = false;
 
-  constructor(options: SessionOptions) {
-    super();
-    const { profile, ready, cwd, size, scrollback } = options;
-    this.profile = ready ? { ...profile, ready } : profile;
+  /** Has the host start the CLI. */
+  static open(options: SessionOptions): Promise<HeldTerminal> {
+    const { host, launchId: id, agent, profile, cwd, scrollback } = options;
     const { command, env, place, conversation, resumed } = planLaunch(options);
+    const notes = { launch: { place, conversation, resumed, profile, startedAt: Date.now() } } satisfies SessionNotes;
+    return host.open({ id, agent, command, cwd, env, scrollback, notes, minSize: profile.composer && WORKABLE_SIZE });
+  }
+
+  /** Follows a terminal that this supervisor or an earlier one has opened. */
+  constructor(host: SessionOptions['host'], held: HeldTerminal, now: Pick<SessionOptions, 'profile' | 'ready'>) {
+    super();
+    const notes = held.notes as unknown as SessionNotes;
+    const { place, resumed, startedAt } = notes.launch;
+    const conversation = notes.feed?.conversation ?? notes.launch.conversation;
+    // A `reload` may have named another CLI, for the next launch.
+    const profile = now.profile.name === notes.launch.profile.name ? now.profile : notes.launch.profile;
+    this.profile = now.ready ? { ...profile, ready: now.ready } : profile;
     const adapter = adapterOf(profile);
     this.#adapter = adapter;
     this.#readHook = adapter?.hookReader?.(place) ?? readHook;
     this.resumed = resumed;
-    this.feed = adapter && new ConversationFeed(adapter, place);
+    this.feed = adapter && new ConversationFeed(adapter, place, notes.feed);
     this.feed?.on('activity', (activity) => this.emit('activity', activity));
-    this.#observer = new Observer(this.profile, Date.now(), env.TZ);
+    this.#observer = new Observer(this.profile, startedAt, place.env.TZ);
+    if (notes.observer) this.#observer.recall(notes.observer);
     this.#readouts = profile.readouts && new Readouts(profile);
-    this.terminal = new Terminal({ command, cwd, env, size, scrollback });
-    this.#unregister = options.hooks.register(options.launchId, (payload, dropped) =>
-      this.#answerHook(payload, dropped),
-    );
-    this.#transcriptTimer = setInterval(() => this.feed?.catchUpFully(), SECOND);
+    this.terminal = host.adopt(held);
+    this.#unregister = host.register(held.id, (payload, dropped) => {
+      const reply = this.#answerHook(payload, dropped);
+      this.#leaveNotes();
+      return reply;
+    });
+    this.#transcriptTimer = setInterval(() => {
+      this.feed?.catchUpFully();
+      this.#leaveNotes();
+    }, SECOND);
 
-    this.terminal.on('change', () => {
-      this.#lookAt(this.#lookedAt + LOOK_INTERVAL[this.observation.state === 'working' ? 'working' : 'other']);
+    this.terminal.on('change', () => this.#lookAt(0));
+    this.terminal.on('pressed', (enter) => {
+      if (this.feed) this.feed.personTyped = true;
+      this.emit('pressed', enter);
     });
     this.terminal.on('status', (report) => {
       this.#observer.takeReport(report);
@@ -92,7 +123,7 @@ export class AgentSession extends EventEmitter<SessionEvents> {
     // Deferred until the caller has had the chance to listen.
     queueMicrotask(() => {
       if (!conversation) return;
-      if (this.feed) this.feed.follow({ ...conversation }, { existed: resumed });
+      if (this.feed) this.feed.follow({ ...conversation }, { existed: resumed || notes.feed !== undefined });
       else this.emit('activity', { type: 'conversation', conversation, cleared: false });
     });
   }
@@ -103,7 +134,14 @@ export class AgentSession extends EventEmitter<SessionEvents> {
 
   /** The CLI has marked the frame that it is drawing as unfinished. */
   get midFrame(): boolean {
-    return this.terminal.emulator.synchronizing && Date.now() < this.terminal.lastOutputAt + UNKNOWN_AFTER;
+    const { hasPicture, synchronizing, lastOutputAt } = this.terminal;
+    return !hasPicture || (synchronizing && Date.now() < lastOutputAt + UNKNOWN_AFTER);
+  }
+
+  /** While kickmux types, every change of the screen is wanted at once. */
+  set typing(typing: boolean) {
+    this.#typing = typing;
+    this.#setPace();
   }
 
   /** The state at this instant, for decisions that cannot rest on the last published one. */
@@ -130,6 +168,16 @@ export class AgentSession extends EventEmitter<SessionEvents> {
     clearTimeout(this.#lookTimer);
   }
 
+  #setPace(): void {
+    const usual = this.observation.state === 'working' ? 'working' : 'other';
+    this.terminal.pace(LOOK_INTERVAL[this.#typing ? 'typing' : usual]);
+  }
+
+  #leaveNotes(): void {
+    if (this.feed) this.terminal.note('feed' satisfies keyof SessionNotes, this.feed.memory);
+    this.terminal.note('observer' satisfies keyof SessionNotes, this.#observer.memory);
+  }
+
   #lookAt(time: number): void {
     if (this.#ended || time >= this.#lookDueAt) return;
     clearTimeout(this.#lookTimer);
@@ -140,7 +188,6 @@ export class AgentSession extends EventEmitter<SessionEvents> {
   #review(): void {
     const now = Date.now();
     this.#lookDueAt = Number.POSITIVE_INFINITY;
-    this.#lookedAt = now;
     if (this.midFrame) {
       this.#lookAt(now + LOOK_INTERVAL.other);
       return;
@@ -149,7 +196,12 @@ export class AgentSession extends EventEmitter<SessionEvents> {
     for (const activity of this.#readouts?.read(this.terminal.screen()) ?? []) this.emit('activity', activity);
     const { typed: _typed, scrolled: _scrolled, expiresAt, leaveKey, ...observation } = look;
     // Once for each dialog, since a second key could land in the composer.
-    if (leaveKey && !this.#leftLimit) this.terminal.write(leaveKey);
+    if (leaveKey && !this.#leftLimit) {
+      const onAnswer = (typed: boolean): void => {
+        this.#leftLimit &&= typed;
+      };
+      void this.terminal.writeIfUnchanged(leaveKey, { onAnswer });
+    }
     this.#leftLimit = leaveKey !== undefined || (this.#leftLimit && look.composer === 'none');
     this.#unknownSince = look.state === 'unknown' ? (this.#unknownSince ?? now) : undefined;
     if (this.#unknownSince !== undefined && now < this.#unknownSince + UNKNOWN_AFTER) {
@@ -165,6 +217,8 @@ export class AgentSession extends EventEmitter<SessionEvents> {
   #publish(observation: Observation): void {
     if (isDeepStrictEqual(observation, this.observation)) return;
     this.observation = observation;
+    this.#setPace();
+    this.#leaveNotes();
     this.emit('observation', observation);
   }
 
@@ -177,7 +231,7 @@ export class AgentSession extends EventEmitter<SessionEvents> {
   #answerHook(payload: unknown, dropped: AbortSignal): object | Promise<object> {
     const event = this.#readHook(payload);
     // First, so that a lesson which stops the call is not queued for it as well.
-    const refusal = this.#refusalOf(event);
+    const refusal = dropped.aborted ? undefined : this.#refusalOf(event);
     if (!this.feed?.takeHook(event) || this.#ended) return refusal ?? {};
     if (event.turn) {
       this.#observer.takeTurn(event.turn, Date.now());
@@ -189,7 +243,7 @@ export class AgentSession extends EventEmitter<SessionEvents> {
     if (decided) return decided;
     const held = this.holdHook?.(payload, dropped);
     if (held) return held;
-    const text = event.carriesText ? this.midTurnText?.() : undefined;
+    const text = event.carriesText && !dropped.aborted ? this.midTurnText?.() : undefined;
     return text ? (this.#adapter?.hookReply ?? contextReply)(event, text) : {};
   }
 }

@@ -3,7 +3,7 @@ import { closeSync, constants, openSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { type IPty, spawn } from 'node-pty';
 import { VERSION } from '../package.ts';
-import type { Screen, Size } from '../protocol/screen.ts';
+import type { Size } from '../protocol/screen.ts';
 import { OutputReader } from './output-reader.ts';
 import { PacedWriter } from './paced-writer.ts';
 import { Emulator } from './xterm/emulator.ts';
@@ -69,8 +69,9 @@ export class Terminal extends EventEmitter<{ change: []; status: [report: string
     return this.emulator.size;
   }
 
+  /** On the clock of `performance.now`. */
   get lastOutputAt(): number {
-    return Date.now() - (performance.now() - this.reader.lastOutputAt);
+    return this.reader.lastOutputAt;
   }
 
   write(data: string | Buffer): void {
@@ -82,10 +83,6 @@ export class Terminal extends EventEmitter<{ change: []; status: [report: string
     this.write(data);
     if (!SUSPEND_KEY.test(data.toString())) return;
     for (const delay of CONTINUE_AFTER_MS) setTimeout(() => this.wake(), delay).unref();
-  }
-
-  screen(): Screen {
-    return this.emulator.screen();
   }
 
   text(withScrollback: boolean): string {

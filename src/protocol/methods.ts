@@ -1,3 +1,4 @@
+import type { Installation } from '../common/installation.ts';
 import type { JournalEvent } from './events.ts';
 import type { InboxMethods } from './inbox.ts';
 import type { InspectionMethods } from './inspection.ts';
@@ -29,7 +30,10 @@ export interface LaunchResult {
 }
 
 export interface Methods extends InboxMethods, InspectionMethods, TaskMethods {
-  hello(params: { protocol: number; pane?: string }): { version: string; pid: number };
+  /** A server from before the host was split off names no `hostPid`. */
+  hello(params: { protocol: number; pane?: string }): { version: string; pid: number; hostPid?: number };
+  /** Makes way for the caller's supervisor, unless that is the one that runs. Later calls go to the new one. */
+  upgrade(params: Installation): { upgraded: boolean };
   status(params: null): Status;
   /** Starts the `status` and `event` notifications, and returns the latest events. */
   subscribe(params: { recent: number }): { status: Status; events: JournalEvent[] };
@@ -61,7 +65,9 @@ export interface Methods extends InboxMethods, InspectionMethods, TaskMethods {
   /** To every agent that has not ended. */
   sendAll(params: { text: string; asCommand?: boolean; asTask?: boolean }): { agent: string; id: string }[];
   /** Forces a mechanism. `restart` goes through a handoff, and `restartNow` does not wait for one. */
-  force(params: ForAgent & { what: 'kick' | 'refresh' | 'improve' | 'restart' | 'restartNow' }): { text: string };
+  force(params: ForAgent & WithEnvironment & { what: 'kick' | 'refresh' | 'improve' | 'restart' | 'restartNow' }): {
+    text: string;
+  };
   /** With no `on`, these two toggle. */
   automode(params: ForAgent & { on?: boolean }): { on: boolean };
   pause(params: { on?: boolean }): { on: boolean };

@@ -89,6 +89,8 @@ export interface TabStatus {
 
 export interface Status {
   server: { pid: number; version: string; root: string; paused: boolean; prefix: string; keys: Record<string, string> };
+  /** The process that holds the terminals. `server.pid` is its supervisor. */
+  host: { pid: number };
   agents: AgentStatus[];
   tabs: TabStatus[];
   /** What waits for the person, oldest first. */

@@ -11,6 +11,7 @@ import { acceptConfig } from './accept-config.ts';
 import type { AgentRunner } from './agent/runner.ts';
 import { workplace } from './agent/worktree.ts';
 import { closeBacklog, openBacklog } from './backlog/desk.ts';
+import { type Environment, whyItWaits } from './environments.ts';
 import { addAgent, agentsLeftBehind, closeAgent, restoreAgent, resume, watchSkills } from './roster.ts';
 import type { Services } from './services.ts';
 
@@ -29,7 +30,7 @@ export function openLibraries(root: string, config: Config, { record }: Journal)
 export async function up(
   services: Services,
   configFile: string | undefined,
-  { once, fresh }: { once?: boolean; fresh?: boolean },
+  { once, fresh, env = process.env }: { once?: boolean; fresh?: boolean; env?: Environment },
 ): Promise<LaunchResult> {
   const { saved, agents, unreadable } = services;
   if (once && saved.launched && (agents.size > 0 || services.backlog)) return { started: [], failures: [], notes: [] };
@@ -40,7 +41,7 @@ export async function up(
   const takeUp = async (stored: StoredAgent): Promise<void> => {
     const { name } = stored;
     const spec = saved.specs.find((each) => each.name === name);
-    const runner = restoreAgent(services, stored);
+    const runner = restoreAgent(services, stored, stored.configured ? { given: env } : { ifSame: env });
     if (fresh) return;
     if (stored.configured && !spec) {
       notes.push(`closed ${name}`);
@@ -51,6 +52,7 @@ export async function up(
     if (spec) update(runner, spec);
     const failure = await resume(runner, 'the server had stopped');
     if (failure) failures.push(failure);
+    else if (runner.environmentIsLost) notes.push(`${name} waits: ${whyItWaits(name)}`);
     else
       notes.push(
         exitOf(runner.state) ? `${name} has ended; \`kickmux restart ${name}\` starts it again` : `resumed ${name}`,
@@ -63,7 +65,13 @@ export async function up(
   );
   if (fresh)
     await Promise.all([...agents.values()].map((each) => closeAgent(each, 'it starts anew', { keepMessages: true })));
-  const result = await startMissing(services);
+  for (const runner of agents.values()) {
+    if (!runner.state.configured || !runner.environmentIsLost) continue;
+    runner.takeEnvironment(env);
+    runner.dispatch({ type: 'forced', what: 'restart', byPerson: false });
+    notes.push(`resumed ${runner.state.name}`);
+  }
+  const result = await startMissing(services, env);
   try {
     const progress = await openBacklog(services, { byPerson: true });
     if (progress) notes.push(progress);
@@ -77,7 +85,11 @@ export async function up(
 }
 
 /** Applies the config file as it is now. */
-export async function reload(services: Services, configFile: string | undefined): Promise<LaunchResult> {
+export async function reload(
+  services: Services,
+  configFile: string | undefined,
+  env?: Environment,
+): Promise<LaunchResult> {
   const notes = adopt(services, configFile);
   const removed = [...services.agents.values()].filter(
     ({ state }) => state.configured && !(state.name in services.saved.config.agents),
@@ -86,7 +98,7 @@ export async function reload(services: Services, configFile: string | undefined)
     removed.map((agent) => closeAgent(agent, 'it was removed from the config', { keepMessages: false })),
   );
   services.journal.record('server.reloaded');
-  const result = await up(services, configFile, {});
+  const result = await up(services, configFile, { env });
   return { ...result, notes: [...notes, ...result.notes, ...removed.map(({ state }) => `closed ${state.name}`)] };
 }
 
@@ -124,12 +136,12 @@ function update(runner: AgentRunner, spec: AgentSpec): string[] {
 }
 
 /** One agent that cannot start does not stop the others. */
-export async function startAgents(services: Services, specs: AgentSpec[]): Promise<LaunchResult> {
+export async function startAgents(services: Services, specs: AgentSpec[], env?: Environment): Promise<LaunchResult> {
   const result: LaunchResult = { started: [], failures: [], notes: [] };
   await Promise.all(
     specs.map(async (spec) => {
       try {
-        const failure = await addAgent(services, spec);
+        const failure = await addAgent(services, spec, env);
         if (failure) result.failures.push(failure);
         else result.started.push(spec.name);
       } catch (error) {
@@ -140,7 +152,7 @@ export async function startAgents(services: Services, specs: AgentSpec[]): Promi
   return result;
 }
 
-async function startMissing(services: Services): Promise<LaunchResult> {
+async function startMissing(services: Services, env: Environment): Promise<LaunchResult> {
   const { agents, saved } = services;
   const failed = [...agents.values()].filter((runner) => runner.state.configured && neverRan(runner));
   await Promise.all(failed.map((runner) => closeAgent(runner, 'it is being started again', { keepMessages: true })));
@@ -149,6 +161,7 @@ async function startMissing(services: Services): Promise<LaunchResult> {
   return startAgents(
     services,
     saved.specs.filter(({ name }) => !agents.has(name) && !left.includes(name)),
+    env,
   );
 }
 

@@ -23,7 +23,7 @@ export function endOfRun(server: Server): Promise<RunEnd> {
     else if (step.next === 'wait') clock.wakeAt(step.until ?? Number.POSITIVE_INFINITY, review);
     else if (step.next !== 'blocked') for (const runner of runners) runner.dispatch({ type: step.next });
     else {
-      const screen = agents.get(step.agent)?.launch?.session.terminal.text(false).trimEnd();
+      const screen = agents.get(step.agent)?.launch?.session.terminal.text();
       resolve({ exitCode: EXIT.needsPerson, reason: `${step.agent} needs a person: ${step.reason}\n${screen}` });
     }
   };

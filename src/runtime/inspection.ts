@@ -50,7 +50,7 @@ export function serveInspection(
 
 /** What stands in for the scrollback of a CLI that uses the alternate screen. */
 export async function textAboveScreen(runner: AgentRunner): Promise<string> {
-  const file = runner.launch?.session.terminal.emulator.onAlternateScreen ? transcriptFile(runner) : undefined;
+  const file = runner.launch?.session.terminal.onAlternateScreen ? transcriptFile(runner) : undefined;
   return file ? `${await conversationText(file)}\n\n` : '';
 }
 

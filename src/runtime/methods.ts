@@ -1,5 +1,4 @@
 import { isDeepStrictEqual } from 'node:util';
-import { outsidePane } from '../common/environment.ts';
 import { UsageError, UserError } from '../common/errors.ts';
 import { exitOf, isAutomode } from '../core/agent/state.ts';
 import { takesInstructions } from '../core/messages/prompts.ts';
@@ -11,6 +10,7 @@ import { checkReach, serveRequest } from './agent/requests.ts';
 import type { AgentRunner } from './agent/runner.ts';
 import { reload, up } from './apply-config.ts';
 import { giveOrder } from './backlog/desk.ts';
+import { extendOwnEnvironment } from './environments.ts';
 import { serveInspection, textAboveScreen } from './inspection.ts';
 import { replyTo } from './request-folder.ts';
 import { addAgent, agentNamed, agentsLeftBehind, closeAgent, restoreAgent, resume } from './roster.ts';
@@ -33,9 +33,7 @@ export function serveClient(server: Server, peer: Peer): void {
   const asPerson = (what: string, env?: Params<'up'>['env']): void => {
     if (pane) throw new UserError(`${what} is for the person; run it outside ${pane}'s pane`);
     if (server.stopping) throw new UserError('the server is stopping; try again');
-    if (!env) return;
-    Object.assign(process.env, outsidePane(env));
-    journal.redactor.learn(env);
+    if (env) extendOwnEnvironment(services, env);
   };
 
   peer.handle('hello', (params) => {
@@ -45,7 +43,11 @@ export function serveClient(server: Server, peer: Peer): void {
       );
     }
     pane = params.pane;
-    return { version: VERSION, pid: process.pid };
+    return { version: VERSION, pid: process.pid, hostPid: services.host.pid };
+  });
+  peer.handle('upgrade', (installed) => {
+    asPerson('reloading');
+    return { upgraded: server.makeWayFor(installed) };
   });
   peer.handle('status', () => serverStatus(services));
   peer.handle('subscribe', ({ recent }) => {
@@ -57,7 +59,7 @@ export function serveClient(server: Server, peer: Peer): void {
   });
   peer.handle('capture', async ({ agent, scrollback = false }) => {
     const { state, launch } = named(agent);
-    const text = launch?.session.terminal.text(scrollback) ?? '';
+    const text = (await launch?.session.terminal.capture(scrollback)) ?? '';
     return { agent: state.name, text: (scrollback ? await textAboveScreen(named(agent)) : '') + text };
   });
   serveInspection(services, peer, named);
@@ -78,11 +80,11 @@ export function serveClient(server: Server, peer: Peer): void {
 
   peer.handle('up', ({ env, configFile, once, fresh }) => {
     asPerson('starting agents', env);
-    return up(services, configFile ?? services.saved.configFile, { once, fresh });
+    return up(services, configFile ?? services.saved.configFile, { once, fresh, env });
   });
   peer.handle('reload', ({ env, configFile, named }) => {
     asPerson('reloading', env);
-    return reload(services, named ? configFile : (services.saved.configFile ?? configFile));
+    return reload(services, named ? configFile : (services.saved.configFile ?? configFile), env);
   });
   peer.handle('revive', async () => {
     asPerson('reviving');
@@ -95,7 +97,7 @@ export function serveClient(server: Server, peer: Peer): void {
     return null;
   });
   peer.handle('add', (params) => {
-    asPerson('adding an agent', params.env);
+    asPerson('adding an agent');
     return add(services, params);
   });
   peer.handle('task', (order) => {
@@ -145,9 +147,11 @@ export function serveClient(server: Server, peer: Peer): void {
     if (targets.length === 0) throw new UserError('no agent is running');
     return targets.map((target) => send(target, params));
   });
-  peer.handle('force', ({ agent, what }) => ({
-    text: reachable(agent).dispatch({ type: 'forced', what, byPerson: !pane }) ?? '',
-  }));
+  peer.handle('force', ({ agent, what, env = process.env }) => {
+    const target = reachable(agent);
+    if (!pane && what.startsWith('restart') && target.environmentIsLost) target.takeEnvironment(env);
+    return { text: target.dispatch({ type: 'forced', what, byPerson: !pane }) ?? '' };
+  });
   peer.handle('request', ({ agent, request }) =>
     replyTo(() => serveRequest(services, request, { agent: pane ?? agent, fromPane: pane !== undefined })),
   );
@@ -157,7 +161,6 @@ export function serveClient(server: Server, peer: Peer): void {
     services.tabs.set(tab, state);
     return null;
   });
-  services.panes.serve(peer);
 }
 
 async function add(services: Services, params: Params<'add'>): Promise<{ name: string }> {
@@ -173,10 +176,11 @@ async function add(services: Services, params: Params<'add'>): Promise<{ name: s
   );
   if (params.reuse && twin) {
     const stored = left.find((agent) => agent === twin);
-    if (stored) await resume(restoreAgent(services, stored), 'the server had stopped');
+    if (stored)
+      await resume(restoreAgent(services, stored, { given: params.env ?? process.env }), 'the server had stopped');
     return { name: twin.name };
   }
-  const failure = await addAgent(services, spec);
+  const failure = await addAgent(services, spec, params.env);
   if (!failure) return { name: spec.name };
   await closeAgent(agentNamed(services, spec.name), 'it could not start', { keepMessages: true });
   throw new UserError(failure);

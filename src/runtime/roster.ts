@@ -7,9 +7,12 @@ import { CANNOT_START } from '../protocol/status.ts';
 import { readAgent, removeAgent, type StoredAgent, storedAgents } from '../store/agent-file.ts';
 import { gitNow } from '../workspace/git.ts';
 import { namedHandoffFile } from './agent/handoff-file.ts';
+import { discardTerminal } from './agent/launch.ts';
 import { AgentRunner } from './agent/runner.ts';
 import { claimHandoffFile, claimSlot, releaseClaims } from './agent/slot.ts';
 import { closeWorktree, workplace } from './agent/worktree.ts';
+import { type Environment, keepEnvironment, keptEnvironment, matchesDigest, whyItWaits } from './environments.ts';
+import type { HostLink } from './host-link.ts';
 import type { Services } from './services.ts';
 
 // The set of agents: adding, restoring and closing them.
@@ -31,7 +34,7 @@ export function agentNamed({ agents }: Services, name: string | undefined): Agen
 export function addAgent(
   services: Services,
   spec: AgentSpec,
-  environment?: NodeJS.ProcessEnv,
+  environment: Environment = process.env,
 ): Promise<string | undefined> {
   const { name, config } = spec;
   if (services.agents.has(name)) throw new UsageError(`an agent named "${name}" exists already`);
@@ -52,7 +55,8 @@ export function addAgent(
     },
     services.clock.now(),
   );
-  const runner = enrol(services, state, environment);
+  const runner = enrol(services, state);
+  runner.takeEnvironment(environment);
   runner.dispatch({ type: 'begun', earlierHandoff: runner.handoffFile.archiveUnseen() });
   runner.open();
   return whyNotStarted(runner);
@@ -65,22 +69,36 @@ export function agentsLeftBehind(services: Services): StoredAgent[] {
   );
 }
 
-/** Takes up an agent that an earlier supervisor left. Its process is started by `resume`. */
-export function restoreAgent(services: Services, stored: StoredAgent, environment?: NodeJS.ProcessEnv): AgentRunner {
+/**
+ * Takes up an agent that an earlier supervisor left, with its process if that has lived on. Otherwise `resume` starts one.
+ * Where the host no longer has its environment, it takes the `given` one, or another `ifSame` as its own was.
+ */
+export function restoreAgent(
+  services: Services,
+  stored: StoredAgent,
+  { given, ifSame = process.env }: { given?: Environment; ifSame?: Environment } = {},
+): AgentRunner {
   const { savedAt, ...saved } = stored;
   if (saved.slot === saved.name) claimSlot(services, saved.name);
   // The project's folder may have moved.
   const place = workplace(services.root, saved.slot, saved.config);
-  const runner = enrol(services, { ...saved, ...place }, environment);
+  const runner = enrol(services, { ...saved, ...place });
+  const environment =
+    keptEnvironment(services, saved.name) ?? given ?? (matchesDigest(ifSame, saved.environmentDigest) && ifSame);
+  if (environment) runner.takeEnvironment(environment);
   runner.dispatch({ type: 'restored', savedAt });
+  const held = services.host.unclaimed.get(saved.launchId ?? '');
+  if (held) runner.launcher.adopt(held);
   runner.open();
   return runner;
 }
 
 /** Gives the reason if its program could not start. */
 export function resume(runner: AgentRunner, reason: string): Promise<string | undefined> {
+  if (runner.launcher.wasAdopted) return Promise.resolve(undefined);
   const hadEnded = exitOf(runner.state) !== null;
-  runner.dispatch({ type: 'resumed', reason });
+  const withheld = runner.environmentIsLost ? whyItWaits(runner.state.name) : undefined;
+  runner.dispatch({ type: 'resumed', reason, withheld });
   return hadEnded ? Promise.resolve(undefined) : whyNotStarted(runner);
 }
 
@@ -88,9 +106,14 @@ export function watchSkills({ skills, agents }: Services): void {
   skills.watch([...new Set([...agents.values()].flatMap(({ state }) => state.config.skills))]);
 }
 
-/** Ends what the agent's launch and done check have left running. */
-export async function endSurvivors({ launchId, check }: SavedAgent): Promise<void> {
-  await Promise.all([launchId, check?.id].map((marker) => marker && endProcesses({ marker })));
+/** Ends what an earlier supervisor left running, but for the launches of these agents that the host still holds. */
+export async function endSurvivors(host: HostLink, agents: SavedAgent[]): Promise<void> {
+  const stray = [...host.unclaimed.values()].filter(({ id }) => !agents.some(({ launchId }) => launchId === id));
+  const markers = agents.flatMap(({ launchId = '', check }) => [!host.unclaimed.has(launchId) && launchId, check?.id]);
+  await Promise.all([
+    ...markers.map((marker) => marker && endProcesses({ marker })),
+    ...stray.map((held) => discardTerminal(host, held)),
+  ]);
 }
 
 /** Ends an agent's processes and keeps its state, for the next `up`. With `tidy`, a worktree that holds nothing goes. */
@@ -120,17 +143,17 @@ export async function closeAgent(
   if (runner.state.messages.length === 0) removeAgent(services.paths, name);
   runner.record('agent.closed', { state: 'exited', reason });
   services.agents.delete(name);
-  services.panes.remove(name);
+  keepEnvironment(services, name, null);
   runner.launch?.session.dispose();
   releaseClaims(services, name, runner.handoffFile.path);
   services.changed();
 }
 
-function enrol(services: Services, saved: SavedAgent, environment: NodeJS.ProcessEnv | undefined): AgentRunner {
+function enrol(services: Services, saved: SavedAgent): AgentRunner {
   const handoffFile = namedHandoffFile(saved);
   if (handoffFile) claimHandoffFile(services, handoffFile);
   const live = blankLive('starting', 'launching', services.clock.now());
-  const runner = new AgentRunner(services, { ...saved, live }, environment);
+  const runner = new AgentRunner(services, { ...saved, live });
   services.agents.set(saved.name, runner);
   watchSkills(services);
   return runner;

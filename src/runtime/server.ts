@@ -1,17 +1,15 @@
-import { existsSync, mkdirSync, rmSync } from 'node:fs';
-import type { Server as Listener, Socket } from 'node:net';
+import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Duplex } from 'node:stream';
 import writeFileAtomic from 'write-file-atomic';
 import { SECOND } from '../common/duration.ts';
 import { errorMessage } from '../common/errors.ts';
 import { exchangeFolder, placeFile } from '../common/exchange.ts';
 import { randomId } from '../common/ids.ts';
+import { type Installation, installation } from '../common/installation.ts';
 import { type ServerPaths, serverPaths } from '../common/server-paths.ts';
 import { shellWord } from '../common/text.ts';
 import { isSupervised } from '../core/agent/state.ts';
-import { HookEndpoint } from '../host/hook-endpoint.ts';
-import { listen } from '../host/listen.ts';
-import { Panes } from '../host/view/panes.ts';
 import { packageFile, VERSION } from '../package.ts';
 import { lastingNodePath } from '../platform/node-path.ts';
 import { Peer } from '../protocol/peer.ts';
@@ -24,6 +22,8 @@ import { type AcceptedConfig, acceptConfig } from './accept-config.ts';
 import { openLibraries } from './apply-config.ts';
 import { closeBacklog, reviveBacklog } from './backlog/desk.ts';
 import { Clock } from './clock.ts';
+import { extendOwnEnvironment } from './environments.ts';
+import { HostLink } from './host-link.ts';
 import { Inbox } from './inbox/inbox.ts';
 import { keepAwake } from './keep-awake.ts';
 import { serveClient } from './methods.ts';
@@ -44,10 +44,14 @@ import { serverStatus } from './status.ts';
 import { Subscribers } from './subscribers.ts';
 
 const UPKEEP_EVERY = 2 * SECOND;
+/** The note by which a supervisor tells the next one that it left on purpose. */
+const UPGRADED = 'upgraded';
 
 export interface ServerOptions {
   root: string;
   run?: string;
+  /** With none, the host runs inside this process. */
+  host?: HostLink;
   /** The config to start with. With none, the server takes up where a crashed one left off. */
   fresh: (AcceptedConfig & { configFile: string | undefined }) | undefined;
 }
@@ -64,42 +68,28 @@ export class Server {
   onStopped: () => void = () => {};
   private readonly notifier: Notifier;
   private requests: RequestWatch | undefined;
-  private readonly upkeep = setInterval(() => void this.replaceWhatWasDeleted().catch(() => {}), UPKEEP_EVERY).unref();
+  private readonly upkeep = setInterval(() => this.replaceWhatWasDeleted(), UPKEEP_EVERY).unref();
+  private readonly installed = installation().stamp;
 
-  /** Undefined if another server has the project. */
-  static async start(options: ServerOptions): Promise<Server | undefined> {
+  static async start(options: ServerOptions): Promise<Server> {
     const paths = serverPaths(options.root, options.run);
-    const early: Socket[] = [];
-    let accept = (socket: Socket): unknown => early.push(socket);
-    const listener = await listen(paths.socket, (socket) => accept(socket));
-    if (!listener) return undefined;
+    const host = options.host ?? (await HostLink.inProcess(options.root, options.run));
     try {
       openProject(options.root, options.run);
       const problems: string[] = [];
-      const survivors = storedAgents(paths, (problem) => problems.push(problem)).filter(isSupervised);
-      const [hooks] = await Promise.all([HookEndpoint.start(), ...survivors.map(endSurvivors)]);
-      const server = new Server(options, paths, listener, hooks, problems);
+      await endSurvivors(host, storedAgents(paths, (problem) => problems.push(problem)).filter(isSupervised));
+      const server = new Server(options, paths, host, problems);
       if (options.fresh) server.open();
       else await server.revive();
-      accept = (socket) => server.accept(socket);
-      for (const socket of early) accept(socket);
+      host.takeClients((stream) => server.accept(stream));
       return server;
     } catch (error) {
-      listener.close();
+      if (!options.host) host.stop();
       throw error;
     }
   }
 
-  private listener: Listener;
-
-  private constructor(
-    { root, run, fresh }: ServerOptions,
-    paths: ServerPaths,
-    listener: Listener,
-    hooks: HookEndpoint,
-    problems: string[],
-  ) {
-    this.listener = listener;
+  private constructor({ root, run, fresh }: ServerOptions, paths: ServerPaths, host: HostLink, problems: string[]) {
     const stateFile = join(paths.state, 'server.json');
     const earlier = readState(stateFile, SERVER_FORMAT, (problem) => problems.push(problem));
     const blank = { launched: false, paused: false, clockOffset: earlier?.clockOffset ?? 0 };
@@ -107,7 +97,7 @@ export class Server {
       ? { ...fresh, ...blank }
       : (earlier ?? { ...acceptConfig(root, undefined), ...blank });
     const journal = new Journal(root, run);
-    journal.redactor.learn(process.env);
+    extendOwnEnvironment({ host, journal });
     this.subscribers = new Subscribers(() => serverStatus(this.services));
     this.services = {
       root,
@@ -116,9 +106,8 @@ export class Server {
       saved,
       journal,
       unreadable: new Set(),
-      hooks,
+      host,
       agents: new Map(),
-      panes: new Panes(),
       clock: new Clock(saved.clockOffset, () => this.onClockJump()),
       tabs: new TabPool({
         root,
@@ -149,10 +138,11 @@ export class Server {
     guardProject(root, journal, (reason) => void this.stop(reason, { resumable: true }));
     this.services.save();
     journal.record('server.started', {
-      reason: fresh ? undefined : 'after a crash',
+      reason: fresh ? undefined : host.notes[UPGRADED] ? 'after an upgrade' : 'after a crash',
       pid: process.pid,
       version: VERSION,
     });
+    host.note(UPGRADED, null);
     for (const problem of problems) problemTeller(this.services)(problem);
     journal.on('event', (event) => {
       this.subscribers.tell('event', event);
@@ -167,7 +157,7 @@ export class Server {
     this.services.tabs.on('change', () => this.wakeAgents());
   }
 
-  /** Resumes the agents that a crashed server left. Their last requests are served first, as their old selves. */
+  /** Takes up the agents that an earlier supervisor left. Their last requests are served first, as their old selves. */
   async revive(): Promise<void> {
     const { services } = this;
     const agents = agentsLeftBehind(services)
@@ -182,10 +172,21 @@ export class Server {
   stop(reason: string, { resumable = false }: { resumable?: boolean } = {}): Promise<void> {
     clearInterval(this.upkeep);
     this.stopping ??= this.shutDown(reason, resumable).finally(() => {
-      this.listener.close();
+      this.services.host.stop();
       this.onStopped();
     });
     return this.stopping;
+  }
+
+  /** Leaves every agent running for a newly installed supervisor, which finds things as it would after a crash. */
+  makeWayFor({ command, stamp }: Installation): boolean {
+    const { host, run } = this.services;
+    if (run || stamp === this.installed) return false;
+    host.note(UPGRADED, true);
+    host.handOverTo(command);
+    for (const agent of this.services.agents.values()) agent.dispatch({ type: 'tick' }, 'now');
+    this.onStopped();
+    return true;
   }
 
   private open(): void {
@@ -193,20 +194,16 @@ export class Server {
     this.requests ??= watchRequests(this.services);
   }
 
-  /** `git clean` deletes `.kickmux/`, and a cleaner of `/tmp` the socket. What cannot be made now is tried again. */
-  private async replaceWhatWasDeleted(): Promise<void> {
-    const { root, run, paths } = this.services;
-    if (!existsSync(paths.socket)) {
-      this.listener.close();
-      this.listener = (await listen(serverPaths(root, run).socket, (socket) => this.accept(socket))) ?? this.listener;
-    }
-    this.requests?.takeAll();
-    exchangeFolder(root, 'handoff');
+  /** `git clean` deletes `.kickmux/`. What cannot be made now is tried again. */
+  private replaceWhatWasDeleted(): void {
+    try {
+      this.requests?.takeAll();
+      exchangeFolder(this.services.root, 'handoff');
+    } catch {}
   }
 
-  private accept(socket: Socket): void {
-    if (socket.destroyed) return;
-    const peer = new Peer(socket);
+  private accept(stream: Duplex): void {
+    const peer = new Peer(stream);
     this.peers.add(peer);
     void peer.closed.then(() => {
       this.peers.delete(peer);
@@ -234,12 +231,7 @@ export class Server {
     services.journal.record('server.stopped', { reason });
     this.subscribers.tell('stopping', null);
     services.clock.stop();
-    services.hooks.close();
-    for (const leftover of [
-      paths.keeperFile,
-      ...(resumable ? [] : [services.requestFolder]),
-      ...(run ? [paths.state] : []),
-    ])
+    for (const leftover of [...(resumable ? [] : [services.requestFolder]), ...(run ? [paths.state] : [])])
       rmSync(leftover, { recursive: true, force: true });
   }
 

@@ -1,6 +1,4 @@
 import type { ServerPaths } from '../common/server-paths.ts';
-import type { HookEndpoint } from '../host/hook-endpoint.ts';
-import type { Panes } from '../host/view/panes.ts';
 import type { LessonLibrary } from '../lessons/library.ts';
 import type { SkillLibrary } from '../skills/library.ts';
 import type { Journal } from '../store/journal.ts';
@@ -9,6 +7,7 @@ import type { TabPool } from '../tabs/pool.ts';
 import type { AgentRunner } from './agent/runner.ts';
 import type { BacklogRunner } from './backlog/runner.ts';
 import type { Clock } from './clock.ts';
+import type { HostLink } from './host-link.ts';
 
 /** What all the agents of one server share. */
 export interface Services {
@@ -22,8 +21,7 @@ export interface Services {
   readonly journal: Journal;
   /** State files that could not be read, until `up` has told the person. */
   readonly unreadable: Set<string>;
-  readonly hooks: HookEndpoint;
-  readonly panes: Panes;
+  readonly host: HostLink;
   readonly tabs: TabPool;
   /** Holds the `kickmux` that agents call. */
   readonly binDir: string;

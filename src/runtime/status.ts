@@ -10,6 +10,7 @@ export function serverStatus(services: Services): Status {
   const { prefix, keys } = saved.config;
   return {
     server: { pid: process.pid, version: VERSION, root, paused: saved.paused, prefix, keys },
+    host: { pid: services.host.pid },
     agents: all.map(agentStatus),
     backlog: services.backlog?.status,
     inbox: inboxHeadlines(services),

@@ -11,15 +11,14 @@ import { planLaunch } from '../clis/launch.ts';
 import { type Diagnosis, ok, problem } from '../clis/preflight.ts';
 import type { Profile } from '../clis/profile.ts';
 import { cliOf } from '../clis/registry.ts';
+import type { TerminalMirror } from '../clis/terminal-mirror.ts';
 import { SECOND } from '../common/duration.ts';
 import { randomId } from '../common/ids.ts';
 import { lastLines } from '../common/text.ts';
 import type { AgentConfig } from '../config/schema.ts';
-import { HookEndpoint } from '../host/hook-endpoint.ts';
-import { Terminal } from '../host/terminal.ts';
 import { endProcesses, MARKER_VARIABLE } from '../platform/process-tree.ts';
+import { HostLink } from '../runtime/host-link.ts';
 
-const SIZE = { cols: 120, rows: 36 };
 const PATIENCE = { start: 60 * SECOND, dialog: 2 * SECOND, echo: 10 * SECOND, hook: 15 * SECOND };
 const POLL = 100;
 const SCREEN_LINES = 12;
@@ -27,7 +26,7 @@ const PROBE = 'kickmux doctor';
 const NO_PROMPT = { decision: 'block', reason: 'kickmux doctor only tries the start' };
 
 interface Trial {
-  terminal: Terminal;
+  terminal: TerminalMirror;
   look(): Look;
   hooked(): boolean;
 }
@@ -40,28 +39,28 @@ export async function examineLive(
   place: Place,
 ): Promise<Diagnosis[]> {
   using folder = mkdtempDisposableSync(join(tmpdir(), 'kickmux-doctor-'));
-  const hooks = await HookEndpoint.start();
-  using _ = { [Symbol.dispose]: () => hooks.close() };
+  const host = await HostLink.inProcess(root);
+  using _ = { [Symbol.dispose]: () => host.stop() };
   const launchId = randomId(16);
   const plan = planLaunch({
     cwd: place.cwd,
     env: { ...place.env, [MARKER_VARIABLE]: launchId },
     profile,
     command: config.command,
-    size: SIZE,
+    agent: PROBE,
     scrollback: 0,
     launchId,
     launchDir: folder.path,
     binDir: folder.path,
     root,
     handoffFile: join(place.cwd, 'handoff.md'),
-    hooks,
+    host,
     fresh: true,
   });
   const cli = cliOf(profile);
   const read = cli?.adapter.hookReader?.(plan.place) ?? readHook;
   let hooked = false;
-  hooks.register(launchId, (payload) => {
+  host.register(launchId, (payload) => {
     const { name, activity } = read(payload);
     hooked ||= name !== undefined;
     // The command itself may hold a first prompt.
@@ -69,7 +68,17 @@ export async function examineLive(
   });
 
   const observer = new Observer({ ...profile, ready: config.ready ?? profile.ready }, Date.now());
-  const terminal = new Terminal({ command: plan.command, cwd: place.cwd, env: plan.env, size: SIZE, scrollback: 0 });
+  const terminal = host.adopt(
+    await host.open({
+      id: launchId,
+      agent: PROBE,
+      command: plan.command,
+      cwd: place.cwd,
+      env: plan.env,
+      scrollback: 0,
+      notes: {},
+    }),
+  );
   let exit: Look | undefined;
   terminal.on('status', (report) => observer.takeReport(report));
   terminal.on('exit', (code) => {
@@ -111,17 +120,21 @@ async function reachPrompt(trial: Trial): Promise<Diagnosis> {
 
 /** Enter is never pressed. */
 async function echo(trial: Trial): Promise<Diagnosis> {
-  trial.terminal.write(`\x1b[200~${PROBE}\x1b[201~`);
+  await holdsWithin(
+    PATIENCE.echo,
+    () => trial.look().composer === 'empty' && trial.terminal.writeIfUnchanged(`\x1b[200~${PROBE}\x1b[201~`),
+  );
   return (await holdsWithin(PATIENCE.echo, () => trial.look().typed.includes(PROBE)))
     ? ok('live: what is typed to it can be read back')
     : failure(trial, 'what is typed to it does not show in its composer', 'undo the setting that changes its input');
 }
 
 function failure({ terminal }: Trial, cause: string, mend: string): Diagnosis {
-  return { ...problem(`live: ${cause}`, mend), screen: lastLines(terminal.text(false), SCREEN_LINES) };
+  return { ...problem(`live: ${cause}`, mend), screen: lastLines(terminal.text(), SCREEN_LINES) };
 }
 
-async function holdsWithin(patience: number, condition: () => boolean): Promise<boolean> {
-  for (const giveUpAt = Date.now() + patience; !condition(); await sleep(POLL)) if (Date.now() > giveUpAt) return false;
+async function holdsWithin(patience: number, condition: () => boolean | Promise<boolean>): Promise<boolean> {
+  for (const giveUpAt = Date.now() + patience; !(await condition()); await sleep(POLL))
+    if (Date.now() > giveUpAt) return false;
   return true;
 }

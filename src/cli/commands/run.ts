@@ -3,6 +3,7 @@ import type { Command } from 'commander';
 import { formatDuration } from '../../common/duration.ts';
 import { EXIT, errorMessage, UserError } from '../../common/errors.ts';
 import { randomId } from '../../common/ids.ts';
+import { holdOwnCode } from '../../common/own-code.ts';
 import type { Project } from '../../common/project.ts';
 import type { RunEnd } from '../../core/run-end.ts';
 import { appendStepSummary } from '../../report/markdown.ts';
@@ -54,7 +55,8 @@ export async function runHeadless(project: Project, words: string[], options: Ru
   const plan = planRun(project, words, options);
   const interrupted = interruption(options.timeout);
   const run = randomId(3);
-  const server = (await Server.start({ root, run, fresh: { ...plan, configFile } })) as Server;
+  holdOwnCode();
+  const server = await Server.start({ root, run, fresh: { ...plan, configFile } });
   const { journal } = server.services;
   journal.on('event', (event) => {
     printEvents([event], options.json);

@@ -28,6 +28,16 @@ export interface Look extends Observation {
   expiresAt?: number;
 }
 
+/** What the screen alone would not tell a new observer of a running launch. */
+export interface ObserverMemory {
+  turn: TurnFacts;
+  started: boolean;
+  composerSeen: boolean;
+  /** The profile as the screen has amended it. */
+  learnt?: Profile;
+  limit?: { reason: string; resetAt: number | undefined };
+}
+
 /** Adds time to detection: start-up, the first moments of a turn, and the reset time as it was first read. */
 export class Observer {
   readonly #reports = new StatusReports();
@@ -37,6 +47,7 @@ export class Observer {
   #promptSince: number | undefined;
   #limit: { reason: string; resetAt: number | undefined } | undefined;
   #composerSeen = false;
+  #learnt: Profile | undefined;
   private profile: Profile;
   private readonly startedAt: number;
   private readonly timeZone: string | undefined;
@@ -45,6 +56,20 @@ export class Observer {
     this.profile = profile;
     this.startedAt = startedAt;
     this.timeZone = timeZone;
+  }
+
+  get memory(): ObserverMemory {
+    const turn = { ...this.#turn, beginning: undefined };
+    return { turn, started: this.#started, composerSeen: this.#composerSeen, learnt: this.#learnt, limit: this.#limit };
+  }
+
+  recall({ turn, started, composerSeen, learnt, limit }: ObserverMemory): void {
+    this.#learnt = learnt;
+    this.profile = learnt ?? this.profile;
+    this.#turn = turn;
+    this.#started = started;
+    this.#composerSeen = composerSeen;
+    this.#limit = limit;
   }
 
   takeReport(payload: string): void {
@@ -108,6 +133,7 @@ export class Observer {
     this.#composerSeen ||= this.#started || Boolean(learnt) || composer?.text === '';
     if (!learnt) return detection;
     this.profile = learnt;
+    this.#learnt = learnt;
     return detect(learnt, signals);
   }
 

@@ -13,7 +13,10 @@ const SETTLE_MS = 300;
 
 /** Everything between terminals and viewers. The viewer that last typed or changed its view sets sizes and colours. */
 export class Panes {
-  private readonly panes = new Map<string, Pane & { terminal: Terminal; focused: boolean }>();
+  private readonly panes = new Map<
+    string,
+    Pane & { terminal: Terminal; focused: boolean; minSize: Size | undefined }
+  >();
   /** The most recently active first. */
   private viewers: Viewer[] = [];
   private hiddenSize = UNWATCHED_SIZE;
@@ -21,9 +24,9 @@ export class Panes {
   private settling: NodeJS.Timeout | undefined;
 
   /** Shows `terminal` as the agent's pane, in place of any earlier one. */
-  attach(agent: string, terminal: Terminal, input: PaneInput): void {
+  attach(agent: string, terminal: Terminal, input: PaneInput, minSize?: Size): void {
     const { emulator } = terminal;
-    this.panes.set(agent, { terminal, emulator, input, focused: true });
+    this.panes.set(agent, { terminal, emulator, input, focused: true, minSize });
     emulator.setPalette(this.palette);
     // Ahead of those who only read the screen, as a person may be waiting for this.
     emulator.prependListener('change', () => {
@@ -41,14 +44,18 @@ export class Panes {
     this.rearrange();
   }
 
-  remove(agent: string): void {
-    this.panes.delete(agent);
+  remove(terminal: Terminal): void {
+    for (const [agent, pane] of this.panes) if (pane.terminal === terminal) this.panes.delete(agent);
     this.rearrange();
   }
 
-  sizeFor(agent: string): Size {
+  sizeFor(agent: string, minSize: Size | undefined): Size {
     const { cols, rows } = this.shownSize(agent) ?? this.hiddenSize;
-    return { cols, rows };
+    return { cols: Math.max(cols, minSize?.cols ?? 0), rows: Math.max(rows, minSize?.rows ?? 0) };
+  }
+
+  isViewer(peer: Peer): boolean {
+    return this.viewers.some((viewer) => viewer.peer === peer);
   }
 
   /** Lets a client become a viewer, which it does by sending `view`. */
@@ -125,8 +132,7 @@ export class Panes {
     }
     for (const viewer of this.viewers) viewer.arrange(this.panes);
     for (const [agent, pane] of this.panes) {
-      const size = this.shownSize(agent);
-      if (size) pane.terminal.resize(size);
+      if (this.shownSize(agent)) pane.terminal.resize(this.sizeFor(agent, pane.minSize));
       pane.emulator.setPalette(this.palette);
       const focused = this.viewers.some((viewer) => viewer.view?.focused === agent);
       if (focused !== pane.focused && pane.emulator.xterm.modes.sendFocusMode)
@@ -136,7 +142,7 @@ export class Panes {
     for (const viewer of this.viewers) viewer.paint();
     clearTimeout(this.settling);
     this.settling = setTimeout(() => {
-      for (const [agent, { terminal }] of this.panes) terminal.resize(this.sizeFor(agent));
+      for (const [agent, { terminal, minSize }] of this.panes) terminal.resize(this.sizeFor(agent, minSize));
     }, SETTLE_MS).unref();
   }
 }

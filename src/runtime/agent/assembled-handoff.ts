@@ -28,7 +28,7 @@ export async function gatherHandoff(runner: AgentRunner, reason: string): Promis
   launch?.session.feed?.catchUp();
   const { redactor } = services.journal;
   const steps = runner.recentSteps.lastSteps(LAST_STEPS, STEP_CHARACTERS, (text) => redactor.redact(text));
-  const lastSteps = steps.join('\n') || redactor.redact(launch?.session.terminal.text(false) ?? '');
+  const lastSteps = steps.join('\n') || redactor.redact(launch?.session.terminal.text() ?? '');
   const { state } = runner.state.live.observation;
   const isBusy = state === 'waiting' || state === 'working' || Boolean(runner.state.live.jobs?.count);
   const running = launch && isBusy ? runningCommands(launch.tree) : [];

@@ -150,7 +150,7 @@ async function learn(agent: AgentRunner, proposal: TacticProposal): Promise<stri
   try {
     if (skill === undefined || !skills.includes(skill))
       throw new UsageError(`name one of your own skills: ${skills.join(', ') || 'you have none'}`);
-    const reply = await learnTactic(agent.services.skills, { ...proposal, skill }, witness(agent));
+    const reply = await learnTactic(agent.services.skills, { ...proposal, skill }, await witness(agent));
     agent.record('skill.learned', { skill, title: proposal.title, reason: firstLine(proposal.title) });
     return reply;
   } catch (error) {
@@ -160,11 +160,11 @@ async function learn(agent: AgentRunner, proposal: TacticProposal): Promise<stri
 }
 
 /** What this context did. Tool hooks are best, since the agent's own words prove nothing. */
-function witness({ recentSteps, state, launch }: AgentRunner): string {
+async function witness({ recentSteps, state, launch }: AgentRunner): Promise<string> {
   const transcript = state.context.conversation?.transcript;
   const toolUse = recentSteps.toolUse().join('\n');
   if (recentSteps.isComplete && toolUse) return toolUse;
   if (transcript && existsSync(transcript))
     return `${toolUse}\n${readTextFile(transcript, { maxBytes: MAX_TRANSCRIPT_BYTES })}`;
-  return toolUse || (launch?.session.terminal.text(true) ?? '');
+  return toolUse || ((await launch?.session.terminal.capture(true)) ?? '');
 }

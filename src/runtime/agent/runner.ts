@@ -9,6 +9,7 @@ import { writeAgent } from '../../store/agent-file.ts';
 import { recordOutcome } from '../../store/ledger.ts';
 import { Outbox } from '../delivery/outbox.ts';
 import { NudgeSpool } from '../delivery/spool.ts';
+import { type Environment, keepEnvironment, keptEnvironment } from '../environments.ts';
 import { declineDialog } from '../inbox/agent-dialogs.ts';
 import type { Services } from '../services.ts';
 import { gatherHandoff } from './assembled-handoff.ts';
@@ -28,8 +29,6 @@ const RETRY_AFTER_A_FAULT = MINUTE;
 /** One agent in the supervisor: it feeds events to the core, and connects the core's effects to the real world. */
 export class AgentRunner {
   readonly services: Services;
-  /** What its processes start from. It is never saved. */
-  readonly environment: NodeJS.ProcessEnv;
   readonly outbox: Outbox;
   readonly launcher: Launcher;
   readonly handoffFile: HandoffFile;
@@ -40,9 +39,8 @@ export class AgentRunner {
   #tickQueued = false;
   #cannotSave = false;
 
-  constructor(services: Services, state: Agent, environment: NodeJS.ProcessEnv = process.env) {
+  constructor(services: Services, state: Agent) {
     this.services = services;
-    this.environment = environment;
     this.#loop = new StepLoop(state, {
       world: () => worldOf(this),
       save: (saved, now) => this.#save(saved, now),
@@ -57,6 +55,19 @@ export class AgentRunner {
 
   get state(): Agent {
     return this.#loop.state;
+  }
+
+  /** What its processes start from. It is never saved, so it is gone once its host is. */
+  get environment(): Environment | undefined {
+    return keptEnvironment(this.services, this.state.name);
+  }
+
+  get environmentIsLost(): boolean {
+    return this.environment === undefined;
+  }
+
+  takeEnvironment(environment: Environment): void {
+    keepEnvironment(this.services, this.state.name, environment);
   }
 
   get launch(): Launch | undefined {
@@ -189,7 +200,7 @@ export class AgentRunner {
 
   /** Whoever is called to a screen that is not recognised may have only the notification to go by. */
   #screenFor(details: EventDetails | undefined): string | undefined {
-    const text = details?.cause === 'unreadable' ? this.launch?.session.terminal.text(false) : undefined;
+    const text = details?.cause === 'unreadable' ? this.launch?.session.terminal.text() : undefined;
     return text && lastLines(text, SCREEN_LINES);
   }
 }

@@ -7,11 +7,10 @@ import { KINDS } from '../../core/messages/kinds.ts';
 import type { Message, Route } from '../../core/messages/message.ts';
 import { MAX_MESSAGE_BYTES } from '../../protocol/requests.ts';
 import { Detour } from './detour.ts';
-import { Keyboard } from './keyboard.ts';
 import type { Outbox } from './outbox.ts';
 import { type Capacity, type Parcel, pack } from './parcel.ts';
 import { Receipts } from './receipts.ts';
-import { Typist } from './typist.ts';
+import { TYPING_PAUSE, type TypingJob, type TypingNotes, Typist } from './typist.ts';
 import { cutIntoPastes, defuse } from './wording.ts';
 
 const HOOK_HEADING = 'The user has sent this through kickmux while you work:\n\n';
@@ -22,6 +21,9 @@ const RETRY_AFTER = 5 * SECOND;
 function canRide({ kind, wakes, opening, asCommand, typedOnly }: Message): boolean {
   return !asCommand && !typedOnly && !(wakes && (opening || KINDS[kind].betweenTurns));
 }
+
+/** What the host keeps of deliveries. `inHookReplies` goes to it just ahead of the reply. */
+type DeliveryNotes = TypingNotes & { inHookReplies?: string[] };
 
 export interface CourierOptions {
   session: AgentSession;
@@ -35,7 +37,6 @@ export interface CourierOptions {
 export class Courier {
   readonly #session: AgentSession;
   readonly #outbox: Outbox;
-  readonly #keyboard: Keyboard;
   readonly #receipts: Receipts;
   readonly #detour = new Detour();
   #typing: { typist: Typist; messages: Message[]; stranded: boolean } | undefined;
@@ -49,8 +50,13 @@ export class Courier {
     this.options = options;
     this.#session = options.session;
     this.#outbox = options.outbox;
-    this.#keyboard = new Keyboard(this.#session.terminal);
-    this.#receipts = new Receipts(this.#session, this.#outbox);
+    const notes: DeliveryNotes = this.#session.terminal.notes;
+    const inherited = this.#outbox.messages.filter(({ id, flight }) =>
+      (flight?.route === 'typed' ? notes.typingJob?.ids : flight && notes.inHookReplies)?.includes(id),
+    );
+    this.#receipts = new Receipts(this.#session, this.#outbox, inherited);
+    // After the session has turned to its conversation, so that no row falls between the search and the following.
+    queueMicrotask(() => this.#disposed || this.#takeOver(inherited, notes));
     this.#session.midTurnText = () => this.#loadHookReply();
     this.#session.on('look', this.poke).prependListener('exit', this.#onExit);
     this.#session.terminal.on('change', this.#onOutput);
@@ -61,13 +67,6 @@ export class Courier {
   /** A typed delivery is under way. */
   get busy(): boolean {
     return (this.#typing !== undefined && !this.#typing.stranded) || this.#receipts.awaitsTyped;
-  }
-
-  /** `typed` is false for focus reports, mouse motion and terminal replies. */
-  personInput(data: string | Buffer, typed: boolean): void {
-    if (typed && this.#session.feed) this.#session.feed.personTyped = true;
-    if (typed) this.#keyboard.press(data);
-    else this.#session.terminal.write(data);
   }
 
   /** Looks for work after this tick, so that messages added together travel together. */
@@ -90,8 +89,8 @@ export class Courier {
     this.#session.off('look', this.poke).off('exit', this.#onExit);
     this.#session.terminal.off('change', this.#onOutput);
     this.#outbox.off('change', this.poke);
-    const unsent = this.#typing?.typist.enters === 0 && !this.#session.feed ? this.#typing.messages : [];
-    this.#typing = undefined;
+    const unsent = this.#typing?.typist.mayHaveEntered === false && !this.#session.feed ? this.#typing.messages : [];
+    this.#stopTyping();
     this.#outbox.putBack(unsent, 'the agent ended before it was submitted');
   }
 
@@ -102,7 +101,7 @@ export class Courier {
   readonly #onExit = (): void => {
     const typing = this.#typing;
     // A program that takes its message and exits has left it on the screen.
-    if (typing?.typist.enters && !this.#session.feed) this.#receipts.expect(typing.messages);
+    if (typing?.typist.mayHaveEntered && !this.#session.feed) this.#receipts.expect(typing.messages);
     this.dispose();
     this.#receipts.settleByTranscript(this.#outbox.messages.filter((message) => message.flight));
   };
@@ -120,19 +119,28 @@ export class Courier {
     );
   };
 
+  /** Goes on with what an earlier supervisor had begun to deliver to this very launch. */
+  #takeOver(inherited: Message[], { typingJob, typingSteps }: DeliveryNotes): void {
+    const missing = this.#receipts.stillMissing(inherited);
+    const { typed = [], hook = [] } = Object.groupBy(missing, ({ flight }) => flight?.route ?? 'typed');
+    if (hook.length > 0) this.#receipts.expect(hook);
+    if (typingJob && typed.length > 0) this.#beginTyping(typed, typingJob, typingSteps);
+  }
+
   #work(): void {
-    if (!this.#typing && !this.#keyboard.hasWaitingKeys && this.#outbox.messages.length === 0) return;
+    const { terminal } = this.#session;
+    if (!this.#typing && !terminal.keys.waiting && this.#outbox.messages.length === 0) return;
     // The session looks again when the frame is finished, and that brings the courier back.
     if (this.#session.midFrame) return;
     const look = this.#session.look();
     this.#continueTyping(look);
-    if (look.state !== 'blocked' && (look.composer !== 'none' || !this.#session.profile.composer)) {
-      this.#keyboard.flush();
-    }
+    const showsComposer = look.state !== 'blocked' && (look.composer !== 'none' || !this.#session.profile.composer);
+    if (terminal.keys.waiting && showsComposer && !this.#typing?.typist.holdsKeys)
+      terminal.releaseKeys({ flush: true });
     const open = this.#passGate();
     const obstacle = this.#obstacle(look);
     const waking = open.some((message) => message.wakes);
-    if (waking && !obstacle) this.#startTyping(open);
+    if (waking && !obstacle) this.#startTyping(open, look);
     // A delivery that takes a moment is no reason worth a line in the journal.
     if ((waking && !obstacle) || (this.busy && look.state !== 'working')) return;
     for (const message of open) {
@@ -159,14 +167,15 @@ export class Courier {
     if (state === 'working') return 'the agent is working';
     if (!isAtRest(state)) return `the agent is ${state}: ${reason}`;
     if (this.#typing || this.#receipts.awaitsTyped) return 'an earlier message is on its way';
-    const unseenDraft = !this.#session.profile.composer && this.#keyboard.lineIsOpen;
+    const { keys, pressedAt } = this.#session.terminal;
+    const unseenDraft = keys.waiting || (!this.#session.profile.composer && keys.lineIsOpen);
     if (composer !== 'empty' || unseenDraft) return 'there is a draft in the composer';
-    if (Date.now() >= this.#keyboard.typingUntil) return undefined;
-    this.#wakeAt(this.#keyboard.typingUntil);
+    if (Date.now() >= pressedAt + TYPING_PAUSE) return undefined;
+    this.#wakeAt(pressedAt + TYPING_PAUSE);
     return 'you are typing';
   }
 
-  #startTyping(open: Message[]): void {
+  #startTyping(open: Message[], look: Look): void {
     const { profile, terminal, feed } = this.#session;
     const bracketed = terminal.screen().bracketedPaste;
     const size = bracketed ? MAX_MESSAGE_BYTES / 2 : LINE_BYTES;
@@ -179,9 +188,21 @@ export class Courier {
     if (!parcel) return;
     const pastes = first?.asCommand ? [parcel.text] : cutIntoPastes(defuse(parcel.text, profile.input), profile.input);
     if (feed) feed.personTyped = false;
-    const typist = new Typist(this.#session, this.#keyboard, pastes, bracketed);
-    this.#typing = { typist, messages: parcel.messages, stranded: false };
+    const ids = parcel.messages.map(({ id }) => id);
+    this.#beginTyping(parcel.messages, { ids, pastes, bracketed, strokes: terminal.keys.strokes });
+    this.#continueTyping(look);
+  }
+
+  #beginTyping(messages: Message[], job: TypingJob, earlier?: TypingNotes['typingSteps']): void {
+    this.#typing = { typist: new Typist(this.#session, job, this.poke, earlier), messages, stranded: false };
+    this.#session.typing = true;
     this.#wakeAt(Date.now() + SECOND);
+  }
+
+  #stopTyping(): void {
+    this.#typing?.typist.releaseKeys();
+    this.#typing = undefined;
+    this.#session.typing = false;
   }
 
   #continueTyping(look: Look): void {
@@ -190,16 +211,17 @@ export class Courier {
     const taken = messages.some((each) => this.#receipts.wasPrompted(each) || !this.#outbox.has(each));
     const progress = taken ? ({ step: 'submitted' } as const) : typist.advance(look, this.#wakeAt);
     this.#typing.stranded = progress.step === 'stranded';
+    this.#session.typing = !this.#typing.stranded;
     if (progress.step === 'busy') return;
     if (progress.step === 'stranded') {
       for (const message of messages) this.#outbox.hold(message, progress.reason);
       return;
     }
-    this.#typing = undefined;
-    this.#keyboard.release();
+    this.#stopTyping();
     this.#session.feed?.catchUp();
     const unsettled = messages.filter((message) => this.#outbox.has(message));
     if (progress.step === 'submitted') this.#receipts.expect(unsettled);
+    else if (progress.step === 'withdrawn') this.#outbox.putBack(unsettled, 'the screen changed before it was typed');
     else if (progress.step === 'failed') this.#outbox.settle(unsettled, 'unconfirmed', { reason: progress.reason });
     else if (progress.byPerson && !this.#session.feed?.legible && !this.#session.feed?.hooked) {
       this.#outbox.settle(unsettled, 'unconfirmed', { reason: 'you sent or erased it before kickmux could' });
@@ -215,6 +237,8 @@ export class Courier {
     const parcel = riders.length > 0 ? this.#dispatch(riders, 'hook', capacity) : undefined;
     if (!parcel) return undefined;
     this.#receipts.expect(parcel.messages);
+    const ids = this.#outbox.messages.filter(({ flight }) => flight?.route === 'hook').map(({ id }) => id);
+    this.#session.terminal.note('inHookReplies' satisfies keyof DeliveryNotes, ids);
     return HOOK_HEADING + parcel.text;
   }
 

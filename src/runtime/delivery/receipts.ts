@@ -30,14 +30,17 @@ export class Receipts {
   private readonly session: AgentSession;
   private readonly outbox: Outbox;
 
-  constructor(session: AgentSession, outbox: Outbox) {
+  /** `reachedThisLaunch` are on their way since an earlier supervisor, and are left for `stillMissing`. */
+  constructor(session: AgentSession, outbox: Outbox, reachedThisLaunch: readonly Message[]) {
     this.session = session;
     this.outbox = outbox;
     session.feed?.on('heard', this.#onHeard);
+    const adrift = (): Message[] =>
+      outbox.messages.filter(({ flight, id }) => flight && !reachedThisLaunch.some((other) => other.id === id));
     // Whatever became of its last opening, an empty context needs one.
-    const openings = outbox.messages.filter(({ flight, opening }) => flight && opening && !session.resumed);
+    const openings = adrift().filter(({ opening }) => opening && !session.resumed);
     outbox.putBack(openings, 'its launch ended, and the new one starts empty');
-    this.settleByTranscript(outbox.messages.filter((message) => message.flight));
+    this.settleByTranscript(adrift());
   }
 
   get awaitsTyped(): boolean {
@@ -57,6 +60,15 @@ export class Receipts {
     const now = Date.now();
     for (const message of messages) if (this.outbox.has(message)) this.#awaited.set(message.id, { activeAt: now });
     this.#pollIn(POLL.first);
+  }
+
+  /** Settles those that arrived while no supervisor was reading the transcript, and gives the rest. */
+  stillMissing(messages: Message[]): Message[] {
+    const { feed } = this.session;
+    const heard = (feed?.conversation && messages[0] && feed.findHeard(feed.conversation, messages.map(marker))) ?? [];
+    const arrived = messages.filter((message) => heard.includes(marker(message)));
+    this.#settle(arrived, 'delivered', { evidence: 'transcript' });
+    return messages.filter((message) => this.outbox.has(message));
   }
 
   /** For messages whose launch has ended: they are sent again only if the transcript lacks them. */

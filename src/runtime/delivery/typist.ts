@@ -3,10 +3,13 @@ import type { Look } from '../../clis/detect/observer.ts';
 import { matches } from '../../clis/detect/pattern.ts';
 import type { AgentSession } from '../../clis/session.ts';
 import { SECOND } from '../../common/duration.ts';
-import type { Keyboard } from './keyboard.ts';
 
 /** The person's keys wait no longer than this for any one step. */
 const KEYS_WAIT = 2 * SECOND;
+/** The host ends the wait by itself after this long, should the supervisor be stuck or gone. */
+const LEASE = KEYS_WAIT + SECOND;
+/** A person who pressed a key this recently is still typing. */
+export const TYPING_PAUSE: number = 2 * SECOND;
 const ECHO_LIMIT = 30 * SECOND;
 /** A composer that stays empty this long after a dialog has lost the paste. */
 const LOST_AFTER = SECOND;
@@ -17,6 +20,8 @@ const TAIL = 24;
 
 export type Progress =
   | { step: 'busy' }
+  /** The screen changed before anything was typed. */
+  | { step: 'withdrawn' }
   /** The text is in the composer, and cannot be submitted now. */
   | { step: 'stranded'; reason: string }
   /** The text left the composer after kickmux's Enter. */
@@ -25,47 +30,86 @@ export type Progress =
   | { step: 'vanished'; byPerson: boolean }
   | { step: 'failed'; reason: string };
 
+export interface TypingJob {
+  /** Of its messages. */
+  ids: string[];
+  pastes: string[];
+  bracketed: boolean;
+  /** The person's strokes so far, when the job began. */
+  strokes: number;
+}
+
+/** The host keeps these in the same step as it types, so the next supervisor knows exactly what went in. */
+export interface TypingNotes {
+  typingJob?: TypingJob;
+  typingSteps?: { pastes: number; enters: number };
+}
+
 /** Wrapping changes the spaces, and terminals differ on marks and on what joins an emoji. */
 function squash(text: string): string {
   return text.normalize().replace(/[\s\p{M}\p{Cf}]/gu, '');
 }
 
-/** Types one text: paste, see the echo, wait, look again, Enter. Each key goes out in the same tick as a fresh look. */
+/** Types one text: paste, see the echo, wait, look again, Enter. The host types a key only at the screen that was seen. */
 export class Typist {
-  enters = 0;
-  readonly #strokesAtStart: number;
-  #sent = 0;
-  #tail = '';
+  #sent: number;
+  #enters: number;
+  /** What the host has been asked to type, and has not answered for. */
+  #asked: 'paste' | 'enter' | undefined;
+  #holdsKeys = false;
+  #tail: string;
   #actedAt = Date.now();
   /** The composer as it looked with all that has been pasted, and since when. */
   #echo: { text: string; at: number } | undefined;
-  #interrupted = false;
+  #interrupted: boolean;
   #emptySince: number | undefined;
   private readonly session: AgentSession;
-  private readonly keyboard: Keyboard;
-  private readonly pastes: string[];
-  private readonly bracketed: boolean;
+  private readonly job: TypingJob;
+  private readonly onAnswer: () => void;
 
-  constructor(session: AgentSession, keyboard: Keyboard, pastes: string[], bracketed: boolean) {
+  /** `onAnswer` asks for `advance`. `earlier` is what a former supervisor typed of the job. */
+  constructor(session: AgentSession, job: TypingJob, onAnswer: () => void, earlier?: TypingNotes['typingSteps']) {
     this.session = session;
-    this.keyboard = keyboard;
-    this.pastes = pastes;
-    this.bracketed = bracketed;
-    this.#strokesAtStart = keyboard.strokes;
-    this.#paste();
+    this.job = job;
+    this.onAnswer = onAnswer;
+    this.#sent = earlier?.pastes ?? 0;
+    this.#enters = earlier?.enters ?? 0;
+    this.#tail = this.#tailOfPasted();
+    this.#interrupted = earlier !== undefined;
+  }
+
+  get mayHaveEntered(): boolean {
+    return this.#enters > 0 || this.#asked === 'enter';
+  }
+
+  /** The person's keys are waiting for its next step. */
+  get holdsKeys(): boolean {
+    return this.#holdsKeys || this.#asked !== undefined;
+  }
+
+  releaseKeys(): void {
+    if (this.holdsKeys) this.session.terminal.releaseKeys({ flush: false });
+    this.#holdsKeys = false;
   }
 
   /** Takes the next step that is safe. `wakeAt` asks for another call, should the screen not change before. */
   advance(look: Look, wakeAt: (time: number) => void): Progress {
+    if (this.#asked) return { step: 'busy' };
     const now = Date.now();
-    const touched = this.keyboard.strokes !== this.#strokesAtStart;
+    const { keys, pressedAt } = this.session.terminal;
+    const touched = keys.strokes !== this.job.strokes;
+    if (this.#sent === 0) {
+      if (touched || !isAtRest(look.state) || look.composer !== 'empty') return { step: 'withdrawn' };
+      this.#paste();
+      return { step: 'busy' };
+    }
     const typed = squash(look.typed);
     const intact = touched ? this.#isUnchanged(look, typed) : this.#endsInPaste(look, typed);
     const due = (time: number): boolean => {
       if (now < time) wakeAt(time);
       return now >= time;
     };
-    if (due(this.#actedAt + KEYS_WAIT)) this.keyboard.release();
+    if (due(this.#actedAt + KEYS_WAIT)) this.releaseKeys();
     const drawn = this.session.profile.composer !== undefined;
     // A long paste can hide the prompt, and then its own echo stands for it.
     const hidesPrompt = drawn ? look.state === 'unknown' : look.signal === 'screen' && look.state !== 'blocked';
@@ -73,26 +117,26 @@ export class Typist {
     const redrawing = drawn && look.state === 'unknown' && !intact && now < this.#actedAt + KEYS_WAIT;
 
     if (redrawing) return { step: 'busy' };
-    if (this.enters > 0 && !intact) return { step: 'submitted' };
+    if (this.#enters > 0 && !intact) return { step: 'submitted' };
     if (!atRest && (drawn || !hidesPrompt)) {
       // A CLI may begin the turn before it redraws the composer.
-      if (this.enters > 0 && look.state !== 'blocked') return { step: 'busy' };
+      if (this.#enters > 0 && look.state !== 'blocked') return { step: 'busy' };
       this.#interrupted = true;
       this.#emptySince = undefined;
-      this.keyboard.release();
+      this.releaseKeys();
       return { step: 'stranded', reason: `typed but not submitted: the agent became ${look.state}` };
     }
     if (!intact) return this.#withoutEcho(look, touched, due);
 
     this.#emptySince = undefined;
     if (this.#echo?.text !== typed) this.#echo = { text: typed, at: now };
-    if (touched && !due(this.keyboard.typingUntil)) return { step: 'stranded', reason: 'you are typing' };
-    if (this.#sent < this.pastes.length) this.#paste();
-    else if (this.enters === 0) {
+    if (touched && !due(pressedAt + TYPING_PAUSE)) return { step: 'stranded', reason: 'you are typing' };
+    if (this.#sent < this.job.pastes.length) this.#paste();
+    else if (this.#enters === 0) {
       if (due(this.#echo.at + (this.session.profile.input.delay ?? 0))) this.#enter();
-    } else if (due(this.#actedAt + (ENTER_AGAIN_AFTER[this.enters - 1] ?? 0))) {
+    } else if (due(this.#actedAt + (ENTER_AGAIN_AFTER[this.#enters - 1] ?? 0))) {
       // Where only the cursor's line is known, text that stays there may have been taken all the same.
-      if (!drawn || this.enters === ENTER_AGAIN_AFTER.length)
+      if (!drawn || this.#enters === ENTER_AGAIN_AFTER.length)
         return { step: 'failed', reason: 'Enter did not submit it' };
       this.#enter();
     }
@@ -120,26 +164,48 @@ export class Typist {
 
   /** Once the person has pressed keys, the composer must be exactly as kickmux left it. */
   #isUnchanged({ scrolled }: Look, typed: string): boolean {
-    const pasted = squash(this.pastes.slice(0, this.#sent).join(''));
+    const pasted = squash(this.job.pastes.slice(0, this.#sent).join(''));
     return typed === this.#echo?.text || (scrolled && typed ? pasted.endsWith(typed) : typed === pasted);
   }
 
+  #tailOfPasted(): string {
+    const lastPastes = this.job.pastes.slice(Math.max(0, this.#sent - TAIL), this.#sent);
+    return squash(lastPastes.join('').slice(-40 * TAIL)).slice(-TAIL);
+  }
+
   #paste(): void {
-    const text = this.pastes[this.#sent++] ?? '';
-    this.#tail = (this.#tail + squash(text.slice(-40 * TAIL))).slice(-TAIL);
-    this.#echo = undefined;
-    this.#write(this.bracketed ? `\x1b[200~${text}\x1b[201~` : text);
+    const { pastes, bracketed } = this.job;
+    const text = pastes[this.#sent] ?? '';
+    this.#type('paste', bracketed ? `\x1b[200~${text}\x1b[201~` : text, () => {
+      this.#sent++;
+      this.#tail = this.#tailOfPasted();
+      this.#echo = undefined;
+    });
   }
 
   #enter(): void {
-    this.enters++;
-    this.#write(this.session.profile.input.submit);
-    this.session.expectTurn();
+    this.#type('enter', this.session.profile.input.submit, () => {
+      this.#enters++;
+      this.session.expectTurn();
+    });
   }
 
-  #write(keys: string): void {
-    this.keyboard.hold();
-    this.#actedAt = Date.now();
-    this.session.terminal.write(keys);
+  /** After a refusal nothing has changed here, and the next `advance` decides again from the new screen. */
+  #type(what: 'paste' | 'enter', keys: string, onTyped: () => void): void {
+    this.#asked = what;
+    const notes = {
+      typingJob: this.#sent === 0 ? this.job : undefined,
+      typingSteps: { pastes: this.#sent + Number(what === 'paste'), enters: this.#enters + Number(what === 'enter') },
+    } satisfies TypingNotes;
+    const onAnswer = (typed: boolean): void => {
+      this.#asked = undefined;
+      if (typed) {
+        this.#holdsKeys = true;
+        this.#actedAt = Date.now();
+        onTyped();
+      }
+      this.onAnswer();
+    };
+    void this.session.terminal.writeIfUnchanged(keys, { lease: LEASE, notes, onAnswer });
   }
 }

@@ -18,10 +18,7 @@ export function watchDialogs(runner: AgentRunner, session: AgentSession): Dialog
   const desk: DialogDesk = new DialogDesk({
     hooks: adapterOf(session.profile)?.dialogs,
     look: () => (session.midFrame ? undefined : sightOf(runner, session)),
-    press: async (key) => {
-      session.terminal.write(key);
-      return true;
-    },
+    press: (key) => session.terminal.writeIfUnchanged(key),
     changed(open) {
       if (open && open.since !== openedAt) runner.record('dialog.opened', dialogDetails(runner, desk.idOf(open), open));
       openedAt = open?.since;
