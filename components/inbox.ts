@@ -31,12 +31,12 @@ export function inboxPage(items: InboxHeadline[], selected: string | undefined, 
   const rowsOf = ({ agent, kind, since, title }: InboxHeadline, chosen: boolean): Row[] => [
     {
       left: [
-        ...column(nameWidth, [{ text: agent ?? '', bold: true, tone: chosen ? 'accent' : 'plain' }]),
+        ...column(agent ? nameWidth : 0, [{ text: agent ?? '', bold: true, tone: chosen ? 'accent' : 'plain' }]),
         { text: KIND_WORDS[kind], tone: kind === 'stalled' ? 'bad' : 'warning' },
       ],
       right: [quiet(roughly(Math.max(0, now - since), 0))],
     },
-    { left: [{ text: title }] },
+    { left: [{ text: `  ${title}` }] },
   ];
   return {
     title: pageTitle('Inbox', items.length > 0 && { text: `${items.length} waiting` }),

@@ -91,7 +91,7 @@ async function largeInputs() {
   execFileSync('sh', ['-c', commit], { cwd: project.root, env: project.env });
   const terminal = openTerminal(project, [], SIZE);
   await terminal.sees('╭ typing');
-  await project.hears('TASK');
+  await project.hears('TASK', 'main');
   await whileTyping('Nothing else', terminal, () => sleep(1000));
 
   for (const name of Object.keys(files).slice(0, 2000)) project.write(name, 'changed\n');

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { backlogProject, does } from '../backlog/support.ts';
 import { standInProject } from '../support/agents.ts';
@@ -73,4 +74,28 @@ test('the task board shows the backlog, the work of a landed task, and skips and
   await terminal.sees(/› ■ skipped +C/);
   terminal.type('r');
   await terminal.sees(/› ◌ waiting +C/);
+});
+
+test('the inbox allows only a request that has been read to its end, and sends a written reply', async () => {
+  const long = `${'true\n'.repeat(40)}touch allowed`;
+  const steps = [{ dialog: long }, { question: 'Which spelling?', choices: ['British', 'American'] }];
+  const project = standInProject({ other: CAT, main: { prompt: 'TASK', rules: [{ when: 'TASK', times: 1, steps }] } });
+  const terminal = openTerminal(project, [], { cols: 80, rows: 24 });
+  await project.event('dialog.opened');
+  await terminal.sees('inbox 1');
+  terminal.command('m');
+  await terminal.sees(/main +permission/);
+  terminal.type('\r');
+  await terminal.sees('Read to the end');
+  terminal.type('yG');
+  await terminal.sees(/touch allowed[\s\S]*y allow/);
+  expect(existsSync(project.path('allowed'))).toBe(false);
+  terminal.type('y');
+  await terminal.sees(/main +question/);
+  expect(existsSync(project.path('allowed'))).toBe(true);
+  terminal.type('\r');
+  await terminal.sees('r reply');
+  terminal.type('rBritish\r');
+  await terminal.sees('Nothing waits for you');
+  await project.event('dialog.answered', { dialog: 'question', answer: 'reply', reason: 'British' });
 });
