@@ -19,11 +19,8 @@ export const COMMANDS = {
   ls: { summary: 'List every running project, and what needs you in it', load: () => import('./commands/ls.ts') },
   task: { summary: 'List, add, retry, skip and land the tasks of a backlog', load: () => import('./commands/task.ts') },
   diff: { summary: 'Show what an agent or a task has changed', load: () => import('./commands/diff.ts') },
-  inbox: { summary: 'Show everything that waits for you', load: () => import('./commands/inbox.ts') },
-  answer: { summary: 'Allow, deny or reply to what an agent asks', load: () => import('./commands/answer.ts') },
   log: { summary: 'Show what fired, and why', load: () => import('./commands/log.ts') },
   report: { summary: 'Sum up the night: timelines, kicks, cost, commits', load: () => import('./commands/report.ts') },
-  blocked: { summary: 'Say what only the person can decide', load: () => import('./commands/blocked.ts') },
   skill: {
     summary: 'List, digest and check skills; learn and forget tactics',
     load: () => import('./commands/skill.ts'),

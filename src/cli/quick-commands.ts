@@ -34,5 +34,8 @@ export const QUICK_COMMANDS = {
     summary: 'Say that the task is finished, which runs the done check',
     load: () => import('./commands/done.ts'),
   },
+  inbox: { summary: 'Show everything that waits for you', load: () => import('./commands/inbox.ts') },
+  answer: { summary: 'Allow, deny or reply to what an agent asks', load: () => import('./commands/answer.ts') },
+  blocked: { summary: 'Say what only the person can decide', load: () => import('./commands/blocked.ts') },
   tab: { summary: 'Report on an external tab', load: () => import('./commands/tab.ts') },
 } satisfies Record<string, CommandEntry>;

@@ -5,8 +5,9 @@ import type { Notice } from './ntfy.ts';
 
 /** ntfy takes 4,096 bytes, but the push services cut a whole notification at about 4,000, buttons included. */
 const MAX_TEXT_BYTES = 2500;
-export const BUTTON_LIFE: number = 12 * HOUR;
+const BUTTON_LIFE = 12 * HOUR;
 const REMEMBERED_CALLS = 500;
+const WRAPPED_WORD = /(?<!\S)(?:Bearer )?\S+(?:\n *\S+)+/g;
 const PRESS = /^kickmux-button (\S+) (\S+)$/;
 
 const HEADLINES: Record<InboxKind, string> = {
@@ -51,6 +52,14 @@ export function fitted(text: string): string {
   return read === text.length ? text : `${text.slice(0, read)}…`;
 }
 
+/** A dialog's rows are as wide as its pane, so a secret may be in pieces that the redactor does not know. */
+function hideWrapped(text: string, redact: CallsOptions['redact']): string {
+  return text.replace(WRAPPED_WORD, (pieces) => {
+    const word = pieces.replace(/^Bearer\s+/, 'Bearer ').replace(/\n */g, '');
+    return redact(word) === word ? pieces : '[redacted]';
+  });
+}
+
 /** What the phone has been shown, and so what its buttons and replies may answer. It does no I/O. */
 export class Calls {
   readonly #calls: Call[] = [];
@@ -63,7 +72,7 @@ export class Calls {
   /** The notification for an item. It has an Allow button only if the topic is `trusted` and it shows the whole request. */
   call(item: InboxItem, trusted: boolean, now: number): Notice {
     const { owner, secret, redact } = this.#options;
-    const text = fitted(redact(item.text));
+    const text = fitted(redact(hideWrapped(item.text, redact)));
     const whole = text === item.text;
     const offered = item.answers.filter((type) => type === 'deny' || (type === 'allow' && trusted && whole));
     const buttons = new Map(offered.map((type) => [secret(), { type } as Answer]));

@@ -12,6 +12,12 @@ function showsLine(rows: string[], line: string): boolean {
   return rows.some((row) => row === line || (row.length >= WRAPPED_ROW && line.includes(row)));
 }
 
+/** A long row may end within a word, and a secret that is left in pieces would not be redacted. */
+function oneLine(rows: string[]): string {
+  const pieces = rows.map((row) => row.trim()).map((row) => (/\S{20}$/.test(row) || row.length > 60 ? row : `${row} `));
+  return pieces.join('').trim();
+}
+
 /** Whether the dialog on the screen can be about this request. */
 export function echoes(shown: ShownDialog, request: DialogRequest): boolean {
   const rows = shown.rows.map(bare);
@@ -32,7 +38,7 @@ export function describeShown(shown: ShownDialog, echoed: DialogRequest[]): Dial
     kind: shown.kind,
     tool: main?.tool ?? '',
     rule: main?.rule,
-    title: main?.text ?? shown.rows.join(' ').replace(/\s+/g, ' '),
+    title: main?.text ?? oneLine(shown.rows),
     text: fuller.size === 0 ? screen : [...fuller, `On its screen:\n${screen}`].join('\n\n'),
   };
 }
