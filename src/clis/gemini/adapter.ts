@@ -1,6 +1,7 @@
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { RE2JS } from 're2js';
 import { stringify as toToml } from 'smol-toml';
+import { EXCHANGE, exchangeFolder } from '../../common/exchange.ts';
 import { worktreeOwner } from '../../common/project-state.ts';
 import { shellWord } from '../../common/text.ts';
 import type { Activity, TranscriptRow } from '../activity.ts';
@@ -26,6 +27,8 @@ import { hookReader } from './hooks.ts';
 import { geminiHome, policyPaths, runsInContainer, settingsOf, trustFile, trustIn } from './settings.ts';
 
 const EVENTS = ['SessionStart', 'BeforeAgent', 'BeforeTool', 'Notification', 'AfterTool', 'AfterAgent'];
+/** The folders of the files that messages point to. */
+const READABLE = ['messages', 'answers', 'handoff'];
 const WINDOW = 1_048_576;
 const COMPACTS_AT = 0.5;
 /** What Gemini CLI makes the model say after the summary that replaces the history. */
@@ -41,6 +44,22 @@ interface Row {
   toolCalls?: { id?: string; name: string; args: unknown; status: string }[];
 }
 
+/** It refuses to read what git ignores, as git does all of `.kickmux`. Returns the file's path from the agent's folder. */
+function unignoreFile({ launchDir, cwd }: Invocation): string {
+  const patterns = [
+    `!/${EXCHANGE}/`,
+    ...READABLE.flatMap((name) => [`!/${EXCHANGE}/${name}/`, `!/${EXCHANGE}/${name}/**`]),
+  ];
+  return relative(cwd, writeLaunchFile(launchDir, 'gemini-unignore', patterns.join('\n')));
+}
+
+/** It reads nothing outside its own folder either. It would ask about an untrusted one, and split a path at a comma. */
+function folderOptions(launch: Invocation): string[] {
+  const { cwd, root } = launch;
+  if (cwd === root || root.includes(',') || trustIn({ ...launch, cwd: root }) !== 'given') return [];
+  return READABLE.map((name) => `--include-directories=${exchangeFolder(root, name)}`);
+}
+
 function wireHooks(launch: Invocation): Required<Wiring> {
   const { args, launchDir } = launch;
   // Neither the links nor the hook's program would exist inside its container.
@@ -48,7 +67,12 @@ function wireHooks(launch: Invocation): Required<Wiring> {
   // By its path, since Gemini CLI may redact the variable that names it.
   const command = shellWord(launch.env.KICKMUX_HOOK ?? '');
   const handler = { name: 'kickmux', type: 'command', command, timeout: HOOK_TIMEOUT_SECONDS * 1000 };
-  const home = homeWithHooks(dirname(geminiHome(launch)), launchDir, addHooks(undefined, EVENTS, handler));
+  const home = homeWithHooks(
+    dirname(geminiHome(launch)),
+    launchDir,
+    addHooks(undefined, EVENTS, handler),
+    unignoreFile(launch),
+  );
   return {
     args: hasOption(args, '--extensions', '-e') ? ['--extensions', EXTENSION_NAME] : [],
     env: { GEMINI_CLI_HOME: home, GEMINI_CLI_TRUSTED_FOLDERS_PATH: trustFile(launch) },
@@ -114,7 +138,7 @@ export const adapter: Adapter = {
     // With one of these set it reads no keys, even on a terminal.
     const interactive = ['CI', 'GITHUB_ACTIONS'].filter((name) => launch.env[name]).map((name) => [name, 'false']);
     return {
-      args: withOptions(launch.args, [...args, ...policyOptions(launch)]),
+      args: withOptions(launch.args, [...args, ...policyOptions(launch), ...folderOptions(launch)]),
       env: { ...env, ...trustOfOwner(launch), ...Object.fromEntries(interactive) },
     };
   },

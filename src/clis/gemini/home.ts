@@ -2,6 +2,7 @@ import { lstatSync, mkdirSync, rmSync, symlinkSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { toMerged } from 'es-toolkit';
 import { type HookTable, namesIn, readSettings, writeLaunchFile } from '../adapter.ts';
+import type { Settings } from './settings.ts';
 
 export const EXTENSION_NAME: string = 'kickmux';
 
@@ -9,14 +10,14 @@ export const EXTENSION_NAME: string = 'kickmux';
  * Gemini CLI takes a per-launch settings file only if root owns it, and extensions only from its home folder. So each
  * agent gets a home of links to all that is in the user's, with one more extension. Returns its `GEMINI_CLI_HOME`.
  */
-export function homeWithHooks(userHome: string, launchDir: string, hooks: HookTable): string {
+export function homeWithHooks(userHome: string, launchDir: string, hooks: HookTable, ignoreFile: string): string {
   const home = join(launchDir, 'gemini-home');
   // Made as Gemini CLI would make it, so that conversations are stored with the user's others.
   mkdirSync(join(userHome, '.gemini/tmp'), { recursive: true });
   linkEntries(userHome, home, '.gemini');
   linkEntries(join(userHome, '.gemini'), join(home, '.gemini'), 'extensions');
   linkEntries(join(userHome, '.gemini/extensions'), join(home, '.gemini/extensions'), EXTENSION_NAME);
-  showErrors(join(home, '.gemini'));
+  overrideSettings(join(home, '.gemini'), ignoreFile);
 
   const extension = join(home, '.gemini/extensions', EXTENSION_NAME);
   mkdirSync(join(extension, 'hooks'), { recursive: true });
@@ -25,10 +26,15 @@ export function homeWithHooks(userHome: string, launchDir: string, hooks: HookTa
   return home;
 }
 
-/** With errors hidden, as by default, it repeats a refused request a hundred times a second and shows no sign of it. */
-function showErrors(folder: string): void {
+function overrideSettings(folder: string, ignoreFile: string): void {
   const file = join(folder, 'settings.json');
-  const settings = toMerged(readSettings<object>(file), { ui: { errorVerbosity: 'full' } });
+  const theirs = readSettings<Settings>(file);
+  const ignoreFiles = new Set([...(theirs.context?.fileFiltering?.customIgnoreFilePaths ?? []), ignoreFile]);
+  const settings = toMerged(theirs, {
+    // With errors hidden, as by default, it repeats a refused request without pause and shows no sign of it.
+    ui: { errorVerbosity: 'full' },
+    context: { fileFiltering: { customIgnoreFilePaths: [...ignoreFiles] } },
+  });
   const savedByCli = lstatSync(file, { throwIfNoEntry: false })?.isFile();
   rmSync(file, { force: true });
   writeLaunchFile(folder, 'settings.json', JSON.stringify(settings, null, 2));

@@ -8,7 +8,8 @@ import { covers } from '../read-rules.ts';
 
 const READ_TOOL = 'read_file';
 
-interface Settings {
+export interface Settings {
+  context: { fileFiltering?: { customIgnoreFilePaths?: string[] } };
   tools: { sandbox?: string | boolean | { enabled?: boolean; command?: string }; exclude?: string[] };
   policyPaths: string[];
   model: { compressionThreshold?: number };

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { realProject } from '../rig/real-project.ts';
 import { ALLOW_SHELL } from '../rig/recipes.ts';
@@ -49,4 +50,23 @@ test('a branch of a Claude Code conversation goes on with what it holds', async 
   await project.ok('send', '--wait', 'main', 'Go on.');
   expect((await project.hears('Go on.')).fresh).not.toContain('under kickmux');
   expect(project.events('message.queued', { kind: 'prompt' })).toHaveLength(1);
+});
+
+const IN_WORKTREE = process.env.KICKMUX_TEST_SWEEP ? [false, true] : [false];
+
+test.each(IN_WORKTREE)('Gemini CLI can read the file that a pointer names (in a worktree: %s)', async (worktree) => {
+  const project = await realProject('gemini', { agent: { prompt: 'Begin.', worktree } });
+  const commit = '-c user.name=test -c user.email=test@example.com commit --quiet --allow-empty -m start';
+  execFileSync('git', commit.split(' '), { cwd: project.root, env: project.env });
+  const sent = Promise.withResolvers();
+  project.api.plan.push({ tool: { name: 'list_directory', input: { dir_path: '.' } }, after: sent.promise });
+  project.api.otherwise = ({ fresh }) => {
+    const file_path = /Read all of (\S+)/.exec(fresh)?.[1];
+    return file_path ? { tool: { name: 'read_file', input: { file_path } } } : {};
+  };
+  await project.up();
+  await project.hears('Begin.');
+  await project.ok('send', 'main', `${'Ten words that make this message too long for a reply.\n'.repeat(200)}THE END`);
+  sent.resolve(undefined);
+  await project.hears('THE END');
 });
