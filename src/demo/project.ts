@@ -52,6 +52,7 @@ export function demoFiles(home: string, withBacklog: boolean): Record<string, st
         ...standIn('builder'),
         prompt: 'Make `node check.mjs` pass.',
         automode: true,
+        declineAfter: '10m',
         skills: ['house-style'],
         tabs: ['expert'],
         peers: ['reviewer'],

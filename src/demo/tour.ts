@@ -5,7 +5,7 @@ import type { Rule, Step } from './stand-in/script.ts';
 const PAUSE: Step = { think: 1200 };
 const CHECK: Step = { run: 'node check.mjs' };
 
-function edit(steps: string): Step {
+function edit(steps: string): { run: string } {
   return { run: `echo "export const slug = (title) => title${steps};" > slug.mjs` };
 }
 
@@ -31,7 +31,7 @@ export const BUILDER: Rule[] = [
       PAUSE,
       { run: 'kickmux done "All three cases pass"' },
       {
-        say: 'That was the tour: a kick, a lesson, a tab, a nudge, a refresh and a handoff.\nCtrl+Q then t shows the backlog that other agents landed meanwhile, and Ctrl+Q then q leaves.',
+        say: 'That was the tour: a kick, a dialog, a lesson, a tab, a nudge, a refresh and a handoff.\nCtrl+Q then t shows the backlog that other agents landed meanwhile, and Ctrl+Q then q leaves.',
       },
     ],
   },
@@ -62,9 +62,9 @@ export const BUILDER: Rule[] = [
     times: 1,
     steps: [
       { context: 18 },
-      { say: 'Kicked. Back to work.' },
-      PAUSE,
-      edit(LOWER + DASHES),
+      { say: 'Kicked. Back to work, with an edit that needs your permission.' },
+      { say: 'Ctrl+Q then m opens the inbox. If you do not answer there, the demo will.' },
+      { dialog: edit(LOWER + DASHES).run },
       CHECK,
       PAUSE,
       { run: 'kickmux ask "How do I strip accents in JavaScript?"' },

@@ -28,6 +28,7 @@ test('with no terminal the demo prints each mechanism, ends by itself and leaves
     expect(stdout).toMatch(new RegExp(`builder +${kind} \\w+ delivered`));
   expect(stdout).toMatch(/tab answered.*handoff resumed.*builder +done: checked/s);
   expect(stdout).toMatch(/it conflicts with kickmux\/landed.*3 of 3 tasks done/s);
+  expect(stdout).toMatch(/builder +permission dialog: echo.*builder +allow from the shell/s);
   expect(code).toBe(0);
   expect(project.leftovers()).toEqual([]);
 });

@@ -109,7 +109,13 @@ async function run({ route, reads, draws, dialogs, acts }: Race) {
       lookedAt = version + strokes.version;
       const rows = dialogs[drawn ?? -1]?.command.split('\n');
       const shown = rows && { kind: 'permission' as const, rows, allowKey: 'y', cut: false };
-      return { state: shown ? 'blocked' : 'busy', shown, strokes: { ...strokes }, lastOutputAt };
+      return {
+        state: shown ? 'blocked' : 'busy',
+        shown,
+        strokes: { ...strokes },
+        lastOutputAt,
+        expectsHook: route === 'held hook',
+      };
     },
     async press(key) {
       const seen = lookedAt;

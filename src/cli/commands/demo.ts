@@ -2,10 +2,11 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { Command } from 'commander';
-import { MINUTE } from '../../common/duration.ts';
+import { MINUTE, SECOND } from '../../common/duration.ts';
 import { outsidePane } from '../../common/environment.ts';
 import { type Project, projectAt } from '../../common/project.ts';
 import { commitDemo } from '../../demo/backlog.ts';
+import { playPerson } from '../../demo/person.ts';
 import { demoFiles } from '../../demo/project.ts';
 import { gitCanLand } from '../../workspace/landing.ts';
 import { connect } from '../connect.ts';
@@ -26,6 +27,7 @@ export function define(command: Command): void {
 export async function runDemo(headless: boolean): Promise<void> {
   const scratch = mkdtempSync(join(tmpdir(), 'kickmux-demo-'));
   const [root, home] = [join(scratch, 'slug'), join(scratch, 'home')];
+  const ended = new AbortController();
   process.env = { ...outsidePane(process.env), XDG_STATE_HOME: join(home, 'state') };
   try {
     // The rest of the tour needs no git.
@@ -35,8 +37,21 @@ export async function runDemo(headless: boolean): Promise<void> {
       writeFileSync(join(root, name), text);
     }
     if (withBacklog) await commitDemo(root);
-    await (headless ? playHeadless : playOnScreen)(projectAt(root));
+    const project = projectAt(root);
+    void playPerson({
+      connect: () => connect(project),
+      patience: headless ? 0 : 6 * SECOND,
+      signal: ended.signal,
+      onAnswer: headless
+        ? ({ agent, title }) =>
+            print(
+              `The demo played you: \`kickmux inbox\` showed ${title}\nand \`kickmux answer ${agent} --allow\` let it run.`,
+            )
+        : undefined,
+    });
+    await (headless ? playHeadless : playOnScreen)(project);
   } finally {
+    ended.abort();
     rmSync(scratch, { recursive: true, force: true, maxRetries: 3 });
   }
 }

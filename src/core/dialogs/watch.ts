@@ -4,6 +4,8 @@ import type { DialogRequest, ShownDialog } from './dialog.ts';
 
 /** A hook that waits with no dialog in sight may be what keeps the dialog from opening. */
 const HOLD_WITHOUT_DIALOG = 3 * SECOND;
+/** A dialog may be drawn before its hook has called. */
+const HOOK_COMES_WITHIN = 1.5 * SECOND;
 /** How long a dialog may stay on the screen after its answer, before it counts as open again. */
 export const CLOSES_WITHIN: number = 2 * SECOND;
 /** How long the person's key may take to show, where the CLI has drawn since, and where it has not. */
@@ -23,6 +25,8 @@ export interface Sight {
   shown: ShownDialog | undefined;
   strokes: Strokes;
   lastOutputAt: number;
+  /** A hook usually waits beside this CLI's dialogs. */
+  expectsHook: boolean;
 }
 
 /** A request that a hook has told of. If it is `held`, the hook waits for a ruling on this very call. */
@@ -60,6 +64,8 @@ export interface Dialogs {
   serials: number;
   /** The dialog that kickmux has answered, for as long as the screen shows it. */
   answered: { rows: string; at: number; lastCall: number } | undefined;
+  /** The dialog on the screen that no hook waits beside, and since when. */
+  unheld?: { rows: string; at: number };
 }
 
 export const NO_DIALOGS: Dialogs = { announced: [], running: 0, open: undefined, serials: 0, answered: undefined };
@@ -69,7 +75,7 @@ const rowsOf = (shown: ShownDialog | undefined): string => shown?.rows.join('').
 const lastCallOf = (announced: readonly Announced[]): number => announced.at(-1)?.call ?? 0;
 
 export function keyShownAt({ strokes: { lastAt }, lastOutputAt }: Sight): number {
-  return lastAt + KEY_SHOWS_WITHIN[lastOutputAt > lastAt ? 'drawn' : 'undrawn'];
+  return lastAt + KEY_SHOWS_WITHIN[lastOutputAt >= lastAt ? 'drawn' : 'undrawn'];
 }
 
 export function announce(dialogs: Dialogs, arrival: Announced): Dialogs {
@@ -102,7 +108,7 @@ export function observe(dialogs: Dialogs, sight: Sight, now: number): Dialogs {
       return held ? young && call !== dialogs.open?.call : young || sight.state === 'busy';
     });
     const running = Math.min(dialogs.running, announced.length);
-    return { ...dialogs, announced, running, open: undefined, answered: undefined };
+    return { ...dialogs, announced, running, open: undefined, answered: undefined, unheld: undefined };
   }
   const held = dialogs.announced.findLast((each) => each.held);
   const { answered: last, open } = dialogs;
@@ -110,6 +116,12 @@ export function observe(dialogs: Dialogs, sight: Sight, now: number): Dialogs {
   const answered = isNext || last?.rows !== rowsOf(sight.shown) ? undefined : last;
   if (answered && now < answered.at + CLOSES_WITHIN) return dialogs;
 
+  const rows = rowsOf(sight.shown);
+  if (!held && sight.expectsHook) {
+    const unheld = dialogs.unheld?.rows === rows ? dialogs.unheld : { rows, at: now };
+    const touched = open?.touched || (open !== undefined && open.strokes !== sight.strokes.version);
+    if (!touched && now < unheld.at + HOOK_COMES_WITHIN) return { ...dialogs, open: undefined, answered, unheld };
+  }
   const found = held ? heldDialog(held) : keyedDialog(dialogs, sight.shown, answered !== undefined);
   if (!found) return { ...dialogs, open: undefined, answered };
   const strokes = sight.strokes.version;
@@ -128,9 +140,10 @@ export function observe(dialogs: Dialogs, sight: Sight, now: number): Dialogs {
 }
 
 /** When `observe` could tell more with no change on the screen. */
-export function nextReview({ announced, answered, open }: Dialogs, now: number): number | undefined {
+export function nextReview({ announced, answered, open, unheld }: Dialogs, now: number): number | undefined {
   const times = announced.flatMap(({ held, at }) => (held ? at + HOLD_WITHOUT_DIALOG : []));
   if (open?.unsureUntil) times.push(open.unsureUntil);
+  if (unheld) times.push(unheld.at + HOOK_COMES_WITHIN);
   if (answered) times.push(answered.at + CLOSES_WITHIN);
   return times.filter((time) => time > now).toSorted((one, other) => one - other)[0];
 }

@@ -17,7 +17,7 @@ export function watchDialogs(runner: AgentRunner, session: AgentSession): Dialog
   let openedAt: number | undefined;
   const desk: DialogDesk = new DialogDesk({
     hooks: adapterOf(session.profile)?.dialogs,
-    look: () => (session.midFrame ? undefined : sightOf(runner, session)),
+    look: () => (session.midFrame ? undefined : sightOf(session)),
     press: (key) => session.terminal.writeIfUnchanged(key),
     changed(open) {
       if (open && open.since !== openedAt) runner.record('dialog.opened', dialogDetails(runner, desk.idOf(open), open));
@@ -65,15 +65,15 @@ function summaryOf({ services }: AgentRunner, { title }: OpenDialog): string {
   return firstLine(services.journal.redactor.redact(title.slice(0, REDACTED_LENGTH)), 200);
 }
 
-function sightOf({ state: agent, services }: AgentRunner, session: AgentSession): Sight {
+function sightOf(session: AgentSession): Sight {
   const { state, limitDialog } = session.look();
   const { terminal, profile } = session;
   const blocked = state === 'blocked' && !limitDialog;
-  const { personTypedAt } = agent.live;
   return {
     state: blocked ? 'blocked' : isAtRest(state) ? 'at rest' : 'busy',
     shown: blocked ? shownDialog(profile, terminal.screen().lines) : undefined,
-    strokes: { version: personTypedAt, lastAt: personTypedAt + services.clock.offset },
+    strokes: { version: terminal.keys.strokes, lastAt: terminal.pressedAt },
+    expectsHook: session.feed?.hooked === true && adapterOf(profile)?.dialogs?.reply !== undefined,
     lastOutputAt: terminal.lastOutputAt,
   };
 }

@@ -61,7 +61,7 @@ export class DialogDesk {
 
   /** Nothing is known that a look at a screen with no dialog could change. */
   get isIdle(): boolean {
-    return !this.inHand && this.#dialogs.announced.length === 0;
+    return !this.inHand && !this.#dialogs.unheld && this.#dialogs.announced.length === 0;
   }
 
   /** The dialog on the screen is open to answers, or has just had one. */
