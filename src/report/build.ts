@@ -4,7 +4,7 @@ import { dial, greet } from '../protocol/dial.ts';
 import type { JournalEvent } from '../protocol/events.ts';
 import type { InboxItem } from '../protocol/inbox.ts';
 import type { Status } from '../protocol/status.ts';
-import { journalFiles, latestEvents, readJournalFile } from '../store/journal-reader.ts';
+import { type Glance, journalFiles, latestEvents, readJournalFile } from '../store/journal-reader.ts';
 import { addCommits } from './commits.ts';
 import type { Report } from './report.ts';
 import { Tally } from './tally.ts';
@@ -14,7 +14,7 @@ const LEAD_IN = DAY;
 /** Of that part, only these events matter. */
 const SETS_THE_SCENE = /^(agent|server|task|commits)\.|^check\.passed/;
 /** The bulk of a journal, which tells the report nothing. */
-const ROUTINE = new Set(['message.queued', 'message.held', 'kick.scheduled', 'kick.skipped']);
+const ROUTINE = /^(message\.(queued|held)|kick\.(scheduled|skipped))$/;
 
 export interface Scope {
   /** With neither this nor `run`, the report covers the 24 hours up to the journal's last event. */
@@ -35,9 +35,8 @@ export async function buildReport(
   const tally = new Tally(from);
   const files = journalFiles(root, Math.max(0, run ? from : from - LEAD_IN));
   const first = new Date(Math.max(0, from)).toISOString();
-  const leadIn = new Date(Math.max(0, from - LEAD_IN)).toISOString();
-  const matters = (at: string, type: string): boolean =>
-    at >= first ? !ROUTINE.has(type) : (at >= leadIn || type !== 'agent.state') && SETS_THE_SCENE.test(type);
+  const matters: Glance = (at, type) =>
+    at >= first ? !ROUTINE.test(type) : type === 'agent.state' ? 'latest' : SETS_THE_SCENE.test(type);
   for (const [index, file] of files.entries()) {
     onProgress?.(`${index + 1}/${files.length}`);
     for (const event of readJournalFile(file, 0, matters).events) if (wanted(event)) tally.add(event);

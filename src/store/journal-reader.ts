@@ -9,10 +9,17 @@ export const JOURNAL_FILE_BYTES: number = 4 * 1024 * 1024;
 const VERSION = 1;
 const FILE_NAME = /^\d{4}-\d\d-\d\d\.\d{3,}\.v(\d+)\.jsonl$/;
 /** How kickmux begins each line: the time stands at a fixed place, and the type follows it. */
-const HEAD = /\{"at":"([^"\\]{24})","type":"([\w.]+)"/y;
+const TIME_START = '{"at":"'.length;
+const TIME_END = TIME_START + '2027-01-05T18:00:00.000Z'.length;
+const BEFORE_TYPE = '","type":"';
+const TYPE_START = TIME_END + BEFORE_TYPE.length;
+const SOURCE = /","agent":"[^"]*"(?:,"run":"\w*")?/y;
 
-/** Judges a line by its time and type alone, which spares the parsing of most of a long journal. */
-export type Glance = (at: string, type: string) => boolean;
+/**
+ * Judges a line by its time and type alone, which spares the parsing of most of a long journal. Of the lines in a row
+ * that get `latest`, only each agent's last is wanted.
+ */
+export type Glance = (at: string, type: string) => boolean | 'latest';
 
 /** One file for each UTC day and 4 MB. The names sort by time and carry the format's version. */
 export function journalFileName(day: string, part: number): string {
@@ -54,12 +61,30 @@ export function readJournalFile(
 ): { events: JournalEvent[]; end: number } {
   const { text, end } = wholeLines(file, from);
   const events: JournalEvent[] = [];
-  for (let start = 0, stop = text.indexOf('\n'); stop >= 0; start = stop + 1, stop = text.indexOf('\n', start)) {
-    HEAD.lastIndex = start;
-    const head = glance && HEAD.exec(text);
-    const event = head && !glance(head[1] as string, head[2] as string) ? undefined : eventOf(text.slice(start, stop));
+  const latest = new Map<string, string>();
+  const take = (line: string): void => {
+    const event = eventOf(line);
     if (event) events.push(event);
+  };
+  const takeLatest = (): void => {
+    for (const line of latest.values()) take(line);
+    latest.clear();
+  };
+  for (let start = 0, stop = text.indexOf('\n'); stop >= 0; start = stop + 1, stop = text.indexOf('\n', start)) {
+    const typeEnd =
+      glance && text.startsWith(BEFORE_TYPE, start + TIME_END) ? text.indexOf('"', start + TYPE_START) : -1;
+    const verdict =
+      typeEnd < 0 ||
+      glance?.(text.slice(start + TIME_START, start + TIME_END), text.slice(start + TYPE_START, typeEnd));
+    if (verdict === 'latest') {
+      SOURCE.lastIndex = typeEnd;
+      latest.set(SOURCE.exec(text)?.[0] ?? '', text.slice(start, stop));
+    } else if (verdict) {
+      if (latest.size > 0) takeLatest();
+      take(text.slice(start, stop));
+    }
   }
+  takeLatest();
   return { events, end };
 }
 
