@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { errorMessage } from '../common/errors.ts';
 import type { Config } from '../config/schema.ts';
-import { type AgentSpec, exitOf } from '../core/agent/state.ts';
+import { type AgentSpec, exitOf, type SavedAgent } from '../core/agent/state.ts';
+import { isTaskAgent } from '../core/backlog/crew-member.ts';
 import { LessonLibrary } from '../lessons/library.ts';
 import type { LaunchResult } from '../protocol/methods.ts';
 import { SkillLibrary } from '../skills/library.ts';
@@ -41,7 +42,7 @@ export async function up(
   const takeUp = async (stored: StoredAgent): Promise<void> => {
     const { name } = stored;
     const spec = saved.specs.find((each) => each.name === name);
-    const runner = restoreAgent(services, stored, stored.configured ? { given: env } : { ifSame: env });
+    const runner = restoreAgent(services, stored, takesNewEnvironment(stored) ? { given: env } : { ifSame: env });
     if (fresh) return;
     if (stored.configured && !spec) {
       notes.push(`closed ${name}`);
@@ -66,7 +67,7 @@ export async function up(
   if (fresh)
     await Promise.all([...agents.values()].map((each) => closeAgent(each, 'it starts anew', { keepMessages: true })));
   for (const runner of agents.values()) {
-    if (!runner.state.configured || !runner.environmentIsLost) continue;
+    if (!takesNewEnvironment(runner.state) || !runner.environmentIsLost) continue;
     runner.takeEnvironment(env);
     runner.dispatch({ type: 'forced', what: 'restart', byPerson: false });
     notes.push(`resumed ${runner.state.name}`);
@@ -163,6 +164,11 @@ async function startMissing(services: Services, env: Environment): Promise<Launc
     saved.specs.filter(({ name }) => !agents.has(name) && !left.includes(name)),
     env,
   );
+}
+
+/** What the config starts runs in the environment of whoever brings it up. An added pane had one of its own. */
+function takesNewEnvironment(agent: SavedAgent): boolean {
+  return agent.configured || isTaskAgent(agent);
 }
 
 function neverRan({ state }: AgentRunner): boolean {

@@ -52,13 +52,14 @@ async function overview() {
   }
   row('The overview of 50 agents opens, the first time', `${ms(opens[0] as number)} (CPU ${ms(cpu[0] as number)})`);
   row('The same, median', `${ms(median(opens))} (CPU ${ms(median(cpu))})`);
-  const pids = [terminal.pid, (await project.status()).server.pid];
+  const { server, host } = await project.status();
+  const pids = [terminal.pid, server.pid, host.pid];
   const rest = async (name: string) => {
     await sleep(3000);
     const before = pids.map(cpuMs);
     await sleep(REST_MS);
     const shares = pids.map((pid, index) => `${((100 * (cpuMs(pid) - (before[index] ?? 0))) / REST_MS).toFixed(2)}%`);
-    row(`${name} at rest, share of a core: the screen, the supervisor`, shares.join(', '));
+    row(`${name} at rest, share of a core: the screen, the supervisor, the host`, shares.join(', '));
   };
   await rest('Closed');
   terminal.command('o');

@@ -1,4 +1,4 @@
-// Soak: the server's memory, descriptors and orphans while busy stand-ins restart. Linux only.
+// Soak: the host's and the supervisor's memory, descriptors and orphans while busy stand-ins restart. Linux only.
 // Usage: npm run soak -- [--agents 32] [--restarts 500] [--minutes 20]. It exits 1 if a target is missed.
 import { spawn } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
@@ -54,7 +54,8 @@ async function soak() {
   await project.up();
   const peer = await project.connect();
   const status = () => peer.call('status', null);
-  const { server } = await status();
+  const { server, host } = await status();
+  const sumOver = (measure: (pid: number) => number) => measure(server.pid) + measure(host.pid);
   let restarts = 0;
   let nudged = 0;
   let delivered = 0;
@@ -89,13 +90,13 @@ async function soak() {
     const strays = processes.filter(({ launch }) => !current.includes(launch));
     for (const { pid } of strays) if (!straysSince.has(pid)) straysSince.set(pid, performance.now());
     return {
-      megabytes: Number(/VmRSS:\s*(\d+)/.exec(readProc(server.pid, 'status'))?.[1]) / 1024,
-      descriptors: readdirSync(`/proc/${server.pid}/fd`).length,
+      megabytes: sumOver((pid) => Number(/VmRSS:\s*(\d+)/.exec(readProc(pid, 'status'))?.[1]) / 1024),
+      descriptors: sumOver((pid) => readdirSync(`/proc/${pid}/fd`).length),
       orphans: strays.filter(({ pid }) => performance.now() - Number(straysSince.get(pid)) > GRACE).length,
     };
   };
 
-  console.log('| minute | restarts | messages | server MB | descriptors | orphans |\n|---|---|---|---|---|---|');
+  console.log('| minute | restarts | messages | MB | descriptors | orphans |\n|---|---|---|---|---|---|');
   const samples: Awaited<ReturnType<typeof sample>>[] = [];
   const start = performance.now();
   for (let asked = 0; samples.length < SAMPLES; await sleep(100)) {
@@ -128,7 +129,7 @@ async function soak() {
   return [
     ['restarts', restarts, `at least ${wanted}`, restarts >= wanted],
     ['messages delivered', delivered, `at least ${expected}`, delivered >= expected],
-    atMost('memory growth, second quarter to last (%)', growth('megabytes'), 15),
+    atMost('memory growth, second quarter to last (%)', growth('megabytes'), 5),
     atMost('descriptor growth, second quarter to last (%)', growth('descriptors'), 15),
     atMost('most orphans at once', Math.max(...samples.map(({ orphans }) => orphans)), 0),
     atMost('processes left after `down`', agentProcesses().length, 0),

@@ -14,13 +14,13 @@ function withFaults(project: ReturnType<typeof standInProject>) {
   return project;
 }
 
-test.each(['agent', 'server'])('when the %s is killed, the turn goes on in the same conversation', async (victim) => {
+test.each(['agent', 'host'])('when the %s is killed, the turn goes on in the same conversation', async (victim) => {
   const project = standInProject({ main: inLongTurn });
   await project.up();
   const { conversation } = await project.hears('TASK');
   await project.event('message.delivered');
-  const { server, agents } = await project.status();
-  process.kill(victim === 'server' ? server.pid : Number(agents[0]?.pid), 'SIGKILL');
+  const { host, agents } = await project.status();
+  process.kill(victim === 'host' ? host.pid : Number(agents[0]?.pid), 'SIGKILL');
   expect((await project.hears(INTERRUPTED)).conversation).toBe(conversation);
   expect(project.timesHeard('TASK')).toBe(1);
 });
@@ -47,7 +47,7 @@ test('schedules and a pause outlive the server', async () => {
   const due = await project.until('a refresh to be due', refreshAt);
   await project.ok('pause');
   process.kill((await project.status()).server.pid, 'SIGKILL');
-  await project.event('agent.revived');
+  await project.event('server.started', {}, 2);
   expect((await project.status()).server.paused).toBe(true);
   await project.ok('pause', '--off');
   await expect.poll(refreshAt).toBe(due);
@@ -66,7 +66,7 @@ test('a full disk stops no agent, loses no nudge, and corrupts nothing', async (
   process.kill(server.pid, 'SIGKILL');
   rmSync(project.path('../disk-full'));
 
-  await project.event('agent.revived', { resumed: true });
+  await project.until('a new supervisor', () => project.status().catch(() => {}));
   await project.ok('send', 'main', 'AFTERWARDS');
   expect((await project.hears('AFTERWARDS')).conversation).toBe(conversation);
   await project.hears('WHILE-FULL');

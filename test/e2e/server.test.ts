@@ -54,9 +54,9 @@ test('a stale socket gets one line, and `up` then resumes the conversation', asy
   const project = standInProject({ main: { prompt: 'TASK' } });
   await project.up();
   const { conversation } = await project.hears('TASK');
-  const { server } = await project.status();
+  const { host } = await project.status();
   const keeper = Number(readFileSync(runtimeFiles(project, '.pid')[0] ?? '', 'utf8'));
-  for (const pid of [keeper, server.pid]) process.kill(pid, 'SIGKILL');
+  for (const pid of [keeper, host.pid]) process.kill(pid, 'SIGKILL');
 
   const { code, stderr } = await project.kickmux(['capture']);
   expect(code).toBe(1);
@@ -100,7 +100,6 @@ test('the config is read only on `reload`, and a wrong one changes nothing', asy
   process.kill(before.server.pid, 'SIGKILL');
   await project.event('server.started', {}, 2);
   expect(await names()).toEqual(['main', 'old']);
-  await project.event('agent.started', {}, 4);
   const pid = (await project.status()).agents[0]?.pid;
 
   project.configure({ main: { prompt: 'TASK' }, fresh: { prompt: 'NEW' } });

@@ -81,10 +81,10 @@ test('the systemd unit is valid, and its start after a stop resumes the conversa
   const start = /^ExecStart=(.*)/m.exec(readFileSync(unit, 'utf8'))?.[1] ?? '';
   await succeeds(start, project);
   await project.hears('TASK');
-  const { server, agents } = await project.status();
-  const keeper = Number(await succeeds(`ps -o ppid= -p ${server.pid}`, project));
-  for (const pid of [keeper, server.pid, Number(agents[0]?.pid)]) process.kill(pid, 'SIGTERM');
-  await project.until('the server to end', () => !isAlive(server.pid));
+  const { server, host, agents } = await project.status();
+  const keeper = Number(await succeeds(`ps -o ppid= -p ${host.pid}`, project));
+  for (const pid of [keeper, host.pid, server.pid, Number(agents[0]?.pid)]) process.kill(pid, 'SIGTERM');
+  await project.until('the server to end', () => !isAlive(host.pid));
   expect(await succeeds(start, project)).toBe('resumed main\n');
   await project.event('agent.revived', { resumed: true });
 });

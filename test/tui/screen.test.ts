@@ -112,14 +112,14 @@ test.each(['detach', 'SIGTERM', 'SIGKILL'])(
   },
 );
 
-test('two viewers see one pane, and both come back after the server has died', async () => {
+test('two viewers see one pane, and both come back after the host has died', async () => {
   const project = standInProject({ main: { prompt: 'TASK' } });
   await project.up();
   const [one, two] = [openTerminal(project), openTerminal(project, [], { cols: 90, rows: 20 })];
   await Promise.all([one, two].map((terminal) => terminal.sees('● OK')));
   two.type('from two');
   await one.sees('from two');
-  process.kill((await project.status()).server.pid, 'SIGKILL');
+  process.kill((await project.status()).host.pid, 'SIGKILL');
   await project.event('agent.revived');
   await one.sees('revived');
   await project.state('idle');
