@@ -13,12 +13,15 @@ import type { Services } from './services.ts';
 /** Agents that share a folder share one count, if they are asked about this soon after each other. */
 const SHARED_FOR = SECOND / 2;
 
-/** Answers what an agent has changed and said. `named` finds the agent that the client means. */
-export function serveInspection(
-  services: Services,
-  peer: Peer,
-  named: (agent: string | undefined) => AgentRunner,
-): void {
+interface Client {
+  /** The agent that the client means. */
+  named(agent: string | undefined): AgentRunner;
+  /** Refuses a client in an agent's pane. */
+  asPerson(what: string): void;
+}
+
+/** Answers what an agent has changed and said. */
+export function serveInspection(services: Services, peer: Peer, { named, asPerson }: Client): void {
   let latest: { key: string; at: number; diffstat: Result<'diffstat'> } | undefined;
 
   peer.handle('comparison', async ({ agent }) => {
@@ -43,6 +46,8 @@ export function serveInspection(
     return worktree && existsSync(worktree.folder) ? unmergedIn(worktree, services.saved.config.tasks?.branch) : null;
   });
   peer.handle('searchConversation', async ({ agent, text, skip }) => {
+    // A transcript holds whole files and outputs, which another agent may not be allowed to read.
+    asPerson('searching a conversation');
     const file = transcriptFile(named(agent));
     return (file && (await searchConversation(file, text, skip))) ?? null;
   });

@@ -60,9 +60,9 @@ export function serveClient(server: Server, peer: Peer): void {
   peer.handle('capture', async ({ agent, scrollback = false }) => {
     const { state, launch } = named(agent);
     const text = (await launch?.session.terminal.capture(scrollback)) ?? '';
-    return { agent: state.name, text: (scrollback ? await textAboveScreen(named(agent)) : '') + text };
+    return { agent: state.name, text: (scrollback && !pane ? await textAboveScreen(named(agent)) : '') + text };
   });
-  serveInspection(services, peer, named);
+  serveInspection(services, peer, { named, asPerson });
   peer.handle('seen', ({ agent, turnEndedAt }) => {
     asPerson('marking a turn as seen');
     const kept = Object.entries(services.saved.seenUntil ?? {}).filter(([name]) => services.agents.has(name));

@@ -4,17 +4,15 @@ import { randomId } from '../common/ids.ts';
 import { firstLine } from '../common/text.ts';
 import { isTaskAgent } from '../core/backlog/crew-member.ts';
 import { runShellCommand } from '../platform/shell-command.ts';
+import { callsForPerson } from '../protocol/calls.ts';
 import type { JournalEvent } from '../protocol/events.ts';
 import type { Services } from './services.ts';
 
 const TIMEOUT = MINUTE / 2;
 
-/** A task's agent is done long before its work has landed, and its troubles park the task. So its task speaks for it. */
-export function isWorthACall({ agents }: Services, { type, agent = '', cause }: JournalEvent): boolean {
-  if (type === 'task.parked' || type === 'backlog.held' || type === 'backlog.finished') return true;
-  if (type !== 'agent.attention' && type !== 'agent.done') return false;
-  const state = agents.get(agent)?.state;
-  return !state || !isTaskAgent(state) || cause === 'blocked' || cause === 'unreadable';
+export function isWorthACall({ agents }: Services, event: JournalEvent): boolean {
+  const state = agents.get(event.agent ?? '')?.state;
+  return callsForPerson(event, state !== undefined && isTaskAgent(state));
 }
 
 /** Runs `notify.command` when the person is needed or the work is done. */

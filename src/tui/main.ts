@@ -4,6 +4,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { tuneEngine } from '../common/engine.ts';
 import { errorMessage, UsageError } from '../common/errors.ts';
 import { firstLine, plural } from '../common/text.ts';
+import { callsForPerson } from '../protocol/calls.ts';
+import { describeEvent } from '../protocol/describe-event.ts';
 import type { JournalEvent } from '../protocol/events.ts';
 import type { Peer } from '../protocol/peer.ts';
 import { connectToProject, type RunningProject } from '../protocol/projects.ts';
@@ -237,9 +239,17 @@ class Tui implements Session {
     this.announce(event);
   }
 
-  private announce({ type, agent, reason }: JournalEvent): void {
-    if (type !== 'agent.attention' && type !== 'agent.done') return;
-    const news = `${agent} ${type === 'agent.done' ? 'is done' : 'needs you'}`;
-    this.terminal.notify(firstLine(reason ? `${news}: ${reason}` : news, 200));
+  private announce(event: JournalEvent): void {
+    const { type, agent, reason } = event;
+    const tasks = this.store.getState().status.backlog?.tasks ?? [];
+    if (
+      !callsForPerson(
+        event,
+        tasks.some((task) => task.agent === agent),
+      )
+    )
+      return;
+    const news = `${agent} ${type === 'agent.done' ? 'is done' : 'needs you'}${reason ? `: ${reason}` : ''}`;
+    this.terminal.notify(firstLine(type.startsWith('agent.') ? news : describeEvent(event), 200));
   }
 }

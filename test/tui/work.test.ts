@@ -94,6 +94,8 @@ test('search and `capture --scrollback` find what has left the alternate screen'
   const terminal = openTerminal(project, [], { cols: 80, rows: 24 });
   await terminal.sees(/idle[\s\S]*more lines/);
   expect(await project.ok('capture', '--scrollback')).toContain(reply);
+  const inPane = { env: { KICKMUX_AGENT: 'main', KICKMUX_DIR: project.root } };
+  expect((await project.kickmux(['capture', '--scrollback'], inPane)).stdout).not.toContain(reply);
   terminal.command('[/finding "14\r');
   await terminal.sees(/match 11 of 11[\s\S]*Finding "149"/);
   terminal.type('N');

@@ -74,6 +74,7 @@ test('the task board shows the backlog, the work of a landed task, and skips and
   await terminal.sees(/› ■ skipped +C/);
   terminal.type('r');
   await terminal.sees(/› ◌ waiting +C/);
+  expect(terminal.output()).not.toContain('is done');
 });
 
 test('the inbox allows only a request that has been read to its end, and sends a written reply', async () => {
