@@ -1,4 +1,7 @@
 import { expect, test } from 'vitest';
+import { agentConfig } from '../../src/config/schema.ts';
+import { type AttentionState, attention } from '../../src/core/rules/attention.ts';
+import type { RuleFacts } from '../../src/core/rules/rule.ts';
 import { standInProject } from '../support/agents.ts';
 
 const NIGHT = { prompt: 'TASK', automode: true, kick: { idle: '1s' } };
@@ -87,4 +90,14 @@ test("`ask --file` sends no file that the CLI's own rules keep from the agent", 
   await project.event('tab.answered');
   expect(project.read('refusal')).toContain('Read(./.env)');
   expect(project.events('tab.asked')).toHaveLength(1);
+});
+
+test('the two minutes for such a screen run from the start, through `starting` and `unknown`', () => {
+  const decide = (state: string, since: number, memory: AttentionState, now: number) => {
+    const facts = { state, since, config: agentConfig({ command: ['program'] }), waking: ['send'], mark: null };
+    return attention.decide(facts as RuleFacts, memory, now);
+  };
+  const { state: memory = attention.initial } = decide('starting', 1000, attention.initial, 1000);
+  expect(decide('unknown', 31_000, memory, 120_000)).toMatchObject({ deadline: 121_000 });
+  expect(decide('unknown', 31_000, memory, 121_000).actions).toMatchObject([{ details: { cause: 'unreadable' } }]);
 });

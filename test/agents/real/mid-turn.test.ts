@@ -3,6 +3,10 @@ import { expect, test } from 'vitest';
 import { realProject } from '../rig/real-project.ts';
 import { ALLOW_SHELL } from '../rig/recipes.ts';
 
+/** Each of the mock's replies costs 1,001 tokens. A subagent's count too, and a branch's history only once. */
+const countsEveryRequest = ({ status, api }: Awaited<ReturnType<typeof realProject>>) =>
+  expect.poll(async () => (await status()).agents[0]?.tokens).toBe(api.requests.length * 1001);
+
 test('in Gemini CLI a message reaches the main agent once and as written, and never its subagent', async () => {
   const project = await realProject('gemini', { settings: ALLOW_SHELL.gemini, agent: { prompt: 'Begin.' } });
   const sent = Promise.withResolvers();
@@ -19,8 +23,7 @@ test('in Gemini CLI a message reaches the main agent once and as written, and ne
   expect((await project.hears('Plain words.')).fresh).toContain("Subagent 'generalist' finished");
   expect(project.api.timesHeard('Plain words.')).toBe(1);
   expect(project.api.timesHeard('Use Vec')).toBe(1);
-  // Each of the mock's replies costs 1,001 tokens, and the subagent's count too.
-  await expect.poll(async () => (await project.status()).agents[0]?.tokens).toBe(project.api.requests.length * 1001);
+  await countsEveryRequest(project);
 });
 
 test('Codex takes a long Chinese message whole in mid-turn, and is `waiting` while its subagent works', async () => {
@@ -39,6 +42,7 @@ test('Codex takes a long Chinese message whole in mid-turn, and is `waiting` whi
   await project.state('waiting');
   subagent.resolve(undefined);
   await project.state('idle');
+  await countsEveryRequest(project);
 });
 
 test('a branch of a Claude Code conversation goes on with what it holds', async () => {
@@ -50,6 +54,7 @@ test('a branch of a Claude Code conversation goes on with what it holds', async 
   await project.ok('send', '--wait', 'main', 'Go on.');
   expect((await project.hears('Go on.')).fresh).not.toContain('under kickmux');
   expect(project.events('message.queued', { kind: 'prompt' })).toHaveLength(1);
+  await countsEveryRequest(project);
 });
 
 const IN_WORKTREE = process.env.KICKMUX_TEST_SWEEP ? [false, true] : [false];
