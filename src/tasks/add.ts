@@ -9,7 +9,8 @@ import { decodeText, readBytes } from '../common/text-file.ts';
 import { taskFolder } from './from-folder.ts';
 import { listIn, tasksInJson } from './from-json.ts';
 import { tasksInMarkdown } from './from-markdown.ts';
-import { formatOf, MAX_BACKLOG_BYTES, readTasks } from './read.ts';
+import { readTasks } from './read.ts';
+import { formatOf, MAX_BACKLOG_BYTES } from './read-file.ts';
 import type { Task, WrittenTask } from './task.ts';
 
 /** Adds a task at the end of a backlog, in the backlog's own format. The rest of the file stays as it is. */
@@ -59,7 +60,7 @@ function nextId(tasks: { id: string | undefined }[]): string | undefined {
 function markdownFor(text: string, file: string, title: string, body: string): string {
   const tasks = tasksInMarkdown(text, file);
   const id = nextId(tasks);
-  const [, marks] = /^(#+) /.exec(tasks.at(-1)?.text ?? '') ?? [];
+  const [, marks] = /^(#+) /.exec(tasks.at(-1)?.text() ?? '') ?? [];
   const item = [
     `- [ ] ${id ? `${id}${/^\d+$/.test(id) ? '.' : ''} ` : ''}${title}`,
     ...(body ? ['', ...body.split('\n')] : []),

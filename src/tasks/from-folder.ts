@@ -1,10 +1,10 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { UsageError } from '../common/errors.ts';
-import { fieldsOf, readFrontmatter } from '../common/frontmatter.ts';
+import { readFrontmatter } from '../common/frontmatter.ts';
 import { headingsOf, readMarkdown } from '../common/markdown.ts';
 import { readTextFile } from '../common/text-file.ts';
-import { taskFromFields } from './from-fields.ts';
+import { fieldsOf, taskFromFields } from './from-fields.ts';
 import { foldId, stateStatedIn, type WrittenTask } from './task.ts';
 
 const MAX_TASK_BYTES = 1024 * 1024;
@@ -64,7 +64,7 @@ function readTask(path: string, file: string, place: string): { task: WrittenTas
       id: task.id ?? id,
       title: task.title || headingsOf(readMarkdown(body)).find(({ depth }) => depth === 1)?.text || title,
       state: fields.has('status') ? task.state : (stateStatedIn(body) ?? task.state),
-      text: [fields.get('description'), body].filter(Boolean).join('\n\n').trim(),
+      text: () => [fields.get('description'), body].filter(Boolean).join('\n\n').trim(),
     },
     ordinal: Number(fields.get('ordinal')),
     parent: fields.get('parenttaskid'),

@@ -1,7 +1,6 @@
 import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
 import { UsageError } from '../common/errors.ts';
-import { fieldsOf, lineAt } from '../common/frontmatter.ts';
-import { outlineOf, taskFromFields } from './from-fields.ts';
+import { fieldsOf, taskFromFields } from './from-fields.ts';
 import type { WrittenTask } from './task.ts';
 
 const LISTS = ['userstories', 'stories', 'tasks', 'features', 'items', 'issues', 'backlog'];
@@ -15,7 +14,8 @@ export function tasksInJson(text: string, name: string): WrittenTask[] {
     const written = typeof row === 'string' ? { title: row } : row;
     const task = taskFromFields(written, `${name}, task ${index + 1}`);
     if (!task.title && !task.id) throw new UsageError(`${task.place}: has no title, description or id`);
-    return { ...task, title: task.title || (task.id ?? ''), text: outlineOf(written) };
+    task.title ||= task.id ?? '';
+    return task;
   });
 }
 
@@ -42,7 +42,7 @@ function parseJson(text: string, name: string, linesAbove: number): unknown {
     if (!error) return value;
     const problem = printParseErrorCode(error.error).replace(/\B[A-Z]/g, ' $&');
     throw new UsageError(
-      `${name}:${linesAbove + lineAt(text, error.offset)}: not valid JSON: ${problem.toLowerCase()}`,
+      `${name}:${linesAbove + text.slice(0, error.offset).split('\n').length}: not valid JSON: ${problem.toLowerCase()}`,
     );
   }
 }

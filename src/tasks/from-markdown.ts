@@ -1,5 +1,5 @@
 import { type Block, type Heading, headingsOf, type Item, readMarkdown } from '../common/markdown.ts';
-import { dependenciesIn, KnownIds, splitId } from './references.ts';
+import { dependenciesIn, KnownIds, mayNameDependencies, splitId } from './references.ts';
 import { stateStatedIn, type WrittenState, type WrittenTask } from './task.ts';
 
 const TASK_HEADING =
@@ -34,6 +34,7 @@ function boxState({ box, text }: Item): WrittenState {
 }
 
 function titleOf(text: string): string {
+  if (!/^[[*~]|\n/.test(text)) return text.trim();
   return text
     .replace(LEADING_TAGS, '')
     .replace(/\s*\n\s*/g, ' ')
@@ -41,11 +42,14 @@ function titleOf(text: string): string {
     .trim();
 }
 
-function addNamedNeeds(tasks: WrittenTask[], textOf: (task: WrittenTask) => string): void {
-  const ids = tasks.flatMap(({ id }) => id ?? []);
-  if (ids.length === 0) return;
-  const known = new KnownIds(ids);
-  for (const task of tasks) task.needs = dependenciesIn(textOf(task), known).filter((id) => id !== task.id);
+function addNamedNeeds(tasks: WrittenTask[], textOf: (task: WrittenTask, place: number) => string): void {
+  let known: KnownIds | undefined;
+  tasks.forEach((task, place) => {
+    const text = textOf(task, place);
+    if (!mayNameDependencies(text)) return;
+    known ??= new KnownIds(tasks.flatMap(({ id }) => id ?? []));
+    task.needs = dependenciesIn(text, known).filter((id) => id !== task.id);
+  });
 }
 
 /** Each group follows the one before it, and the last that still has work: a ticked task waits for nothing. */
@@ -66,7 +70,7 @@ function putInSequence(groups: WrittenTask[][]): void {
 
 function planTasks({ name, lines, blocks }: Source): WrittenTask[] {
   const headings = headingsOf(blocks);
-  const boxes = blocks.filter(isBox);
+  const boxes = headings.some(taskHeading) ? blocks.filter(isBox) : [];
   const tasks: WrittenTask[] = [];
   let boxesWithIds = 0;
   let covered = 0;
@@ -86,12 +90,12 @@ function planTasks({ name, lines, blocks }: Source): WrittenTask[] {
     const text = lines.slice(heading.line, covered).join('\n').trim();
     const title = titleOf(named.title.replace(DONE_SIGN, '')) || heading.text;
     const place = `${name}:${heading.line + 1}`;
-    tasks.push({ id: named.id, title, text, state: planState(heading, text, steps), needs: [], place });
+    tasks.push({ id: named.id, title, text: () => text, state: planState(heading, text, steps), needs: [], place });
   }
   // spec-kit groups its tasks under stories, and one stray heading does not turn a long checklist into a plan.
   if (boxesWithIds > 0 || (tasks.length === 1 && !headings.some(({ text }) => /^task\s/i.test(text)))) return [];
-  addNamedNeeds(tasks, ({ text }) => text);
-  const saysItsOrder = tasks.some(({ text }) => /^[-* \t]*(?:depends on|dependencies|blocked by)\**:/im.test(text));
+  addNamedNeeds(tasks, ({ text }) => text());
+  const saysItsOrder = tasks.some(({ text }) => /^[-* \t]*(?:depends on|dependencies|blocked by)\**:/im.test(text()));
   if (!saysItsOrder && tasks.every(({ needs }) => needs.length === 0)) putInSequence(tasks.map((task) => [task]));
   return tasks;
 }
@@ -123,10 +127,12 @@ function checklistTasks({ name, lines, blocks }: Source): WrittenTask[] {
   const entries = new Map<Item, Entry>();
   let above: Heading[] = [];
   let underCriteria = false;
+  let phase: Heading | undefined;
   for (const block of blocks) {
     if (block.kind === 'heading' && !block.parent && !block.quoted) {
       above = [...above.filter(({ depth }) => depth < block.depth), block];
       underCriteria = above.some(({ text }) => CRITERIA.test(text));
+      phase = above.findLast(({ text }) => PHASE.test(text));
     }
     if (underCriteria || !isBox(block) || !block.text) continue;
     const [id, rest] = splitId(block.text);
@@ -141,30 +147,27 @@ function checklistTasks({ name, lines, blocks }: Source): WrittenTask[] {
       !(outer.state === 'done' && state === 'open')
     )
       continue;
-    const own = lines.slice(block.line, block.end).join('\n');
-    const context = [...above.map(({ text }) => text), ...(block.parent ? [block.parent.text] : [])].join(' > ');
-    const text = context ? `${own}\n\nIt stands under: ${context}` : own;
+    const headings = above;
+    const text = (): string => textOfItem(block, headings, lines);
     const task = { id, title: titleOf(rest), text, state, needs: [], place: `${name}:${block.line + 1}` };
-    entries.set(block, {
-      task,
-      item: block,
-      phase: above.findLast(({ text }) => PHASE.test(text)),
-      section: above.at(-1),
-    });
+    entries.set(block, { task, item: block, phase, section: above.at(-1) });
   }
   return ordered([...entries.values()], lines);
+}
+
+function textOfItem({ line, end, parent }: Item, above: Heading[], lines: string[]): string {
+  const own = lines.slice(line, end).join('\n');
+  const context = [...above, ...(parent ? [parent] : [])].map(({ text }) => text).join(' > ');
+  return context ? `${own}\n\nIt stands under: ${context}` : own;
 }
 
 function ordered(entries: Entry[], lines: string[]): WrittenTask[] {
   const tasks = entries.map(({ task }) => task);
   // A task's own words end where the first task inside it begins.
-  const ownWords = new Map(
-    entries.map(({ task, item }, index) => [
-      task,
-      [item.line, Math.min(item.end, entries[index + 1]?.item.line ?? item.end)],
-    ]),
-  );
-  addNamedNeeds(tasks, (task) => lines.slice(...(ownWords.get(task) ?? [])).join('\n'));
+  addNamedNeeds(tasks, (_, place) => {
+    const { line, end, text } = (entries[place] as Entry).item;
+    return end === line + 1 ? text : lines.slice(line, Math.min(end, entries[place + 1]?.item.line ?? end)).join('\n');
+  });
 
   const isParallel = ({ item }: Entry): boolean => /(?:^|\s)\[P\]\s/.test(item.text);
   const marksParallel = entries.some(isParallel);
@@ -179,7 +182,7 @@ function ordered(entries: Entry[], lines: string[]): WrittenTask[] {
       else groups.push([entry.task]);
     }
     putInSequence(groups);
-  } else {
+  } else if (entries.some(({ item }) => item.parent)) {
     const byItem = new Map(entries.map(({ item, task }) => [item, task]));
     for (const { item, task } of entries) {
       const outer = item.parent && byItem.get(item.parent);

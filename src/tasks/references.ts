@@ -21,6 +21,8 @@ export function splitId(line: string): [id: string | undefined, rest: string] {
 const CUE = /\b(?:depends?[ _-]?(?:on|upon)|blocked[ _-]?by|dependenc(?:y|ies)|depends|deps|needs|requires|after)\b/gi;
 const MAX_RANGE = 1000;
 
+export const mayNameDependencies = (text: string): boolean => text.search(CUE) !== -1;
+
 /**
  * The ids that a task's text says it depends on. "Depends on the weather" and "needs 2 reviewers" name none.
  * A word that is no task's id is given only if it has the form of one, so that a slip is reported.

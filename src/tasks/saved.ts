@@ -3,9 +3,9 @@ import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import * as z from 'zod';
 import { isAlive } from '../common/is-alive.ts';
-import { projectStateFolder } from '../common/project-state.ts';
 import { type Backlog, EMPTY_BACKLOG } from '../core/backlog/state.ts';
 import { type Format, readState, writeState } from '../store/state-file.ts';
+import { backlogsFolder } from './saved-place.ts';
 
 // Each backlog has one state file, which the project's server and its headless runs share.
 
@@ -38,13 +38,11 @@ const FORMAT: Format<SavedBacklog> = {
   }),
 };
 
-const folderOf = (root: string): string => join(projectStateFolder(root), 'backlogs');
-
 export function backlogId(root: string, file: string): string {
   return hash('sha1', relative(root, resolve(root, file))).slice(0, 12);
 }
 
-const pathOf = (root: string, file: string): string => join(folderOf(root), `${backlogId(root, file)}.json`);
+const pathOf = (root: string, file: string): string => join(backlogsFolder(root), `${backlogId(root, file)}.json`);
 
 /** Its `owner` is one that still lives. */
 export function savedBacklog(root: string, file: string): SavedBacklog | undefined {
@@ -55,7 +53,7 @@ export function savedBacklog(root: string, file: string): SavedBacklog | undefin
 
 /** The file of the backlog that was last worked on here. */
 export function latestBacklogFile(root: string): string | undefined {
-  const folder = folderOf(root);
+  const folder = backlogsFolder(root);
   const [latest] = (existsSync(folder) ? readdirSync(folder) : [])
     .filter((name) => name.endsWith('.json'))
     .map((name) => join(folder, name))

@@ -8,8 +8,10 @@ import { taskStatuses } from '../core/backlog/standing.ts';
 import { type Backlog, EMPTY_BACKLOG, isUnderWay } from '../core/backlog/state.ts';
 import { DEFAULT_BRANCH, type TaskStatus } from '../protocol/tasks.ts';
 import { markedTasks } from '../workspace/landing-marks.ts';
-import { readTasks } from './read.ts';
-import { latestBacklogFile, type SavedBacklog, savedBacklog } from './saved.ts';
+import { MADE_UP_ID } from './named-task.ts';
+import { formatOf, readTaskFile } from './read-file.ts';
+import type { SavedBacklog } from './saved.ts';
+import { backlogsFolder } from './saved-place.ts';
 import { foldId, type Task } from './task.ts';
 
 // How a backlog stands, from its file, its saved state and git. No server is asked.
@@ -28,17 +30,23 @@ export interface Survey {
   landed: Set<string>;
 }
 
+/** Reading saved state takes a schema library, which takes longer to load than a first listing takes. */
+async function savedState(root: string): Promise<typeof import('./saved.ts') | undefined> {
+  return existsSync(backlogsFolder(root)) ? import('./saved.ts') : undefined;
+}
+
 /** The file that is given, else the config's, else the one that was last worked on, else one with a usual name. */
 export async function locateBacklog(
   project: Project,
   given?: string,
 ): Promise<{ file?: string | undefined; branch?: string | undefined }> {
   const { root, configFile } = project;
-  const saved = given === undefined ? undefined : savedBacklog(root, resolve(given));
+  const store = await savedState(root);
+  const saved = given === undefined ? undefined : store?.savedBacklog(root, resolve(given));
   if (saved) return saved;
   const config = configFile ? (await import('../config/load.ts')).loadConfig(configFile).tasks : undefined;
   const found = (): string | undefined =>
-    [latestBacklogFile(root) ?? [], USUAL_FILES].flat().find((name) => existsSync(resolve(root, name)));
+    [store?.latestBacklogFile(root) ?? [], USUAL_FILES].flat().find((name) => existsSync(resolve(root, name)));
   return {
     file: given === undefined ? (config ? expandHome(config.file) : found()) : resolve(given),
     branch: config?.branch,
@@ -52,11 +60,12 @@ export async function surveyBacklog(project: Project, given?: string): Promise<S
     throw new UsageError(
       `no backlog in ${root}; name one with --file or under tasks: in kickmux.yaml, or begin one with \`kickmux task add TEXT\``,
     );
-  const saved = savedBacklog(root, file);
+  const saved = (await savedState(root))?.savedBacklog(root, file);
   const branch = (saved?.owner ? saved.branch : located.branch) ?? saved?.branch ?? DEFAULT_BRANCH;
   // Git searches while the file is read.
   const searching = landedTasks(root, branch);
-  const { tasks: written, warnings } = readTasks(root, file);
+  const read = formatOf(resolve(root, file)) === 'folder' ? (await import('./read.ts')).readTasks : readTaskFile;
+  const { tasks: written, warnings } = read(root, file);
   const landed = await searching;
   const backlog = saved?.owner ? saved.backlog : atRest(saved?.backlog ?? EMPTY_BACKLOG);
   return { file, branch, tasks: taskStatuses(backlog, { tasks: written, landed }), written, warnings, saved, landed };
@@ -82,7 +91,7 @@ export function findTask<Found extends { id: string }>(tasks: readonly Found[], 
   const exact = tasks.find((task) => task.id === id) ?? tasks.find((task) => foldId(task.id) === wanted);
   const begun = exact
     ? [exact]
-    : tasks.filter((task) => wanted && /^[a-z].*-[\da-f]{5}$/.test(task.id) && task.id.startsWith(wanted));
+    : tasks.filter((task) => wanted && MADE_UP_ID.test(task.id) && task.id.startsWith(wanted));
   if (begun.length === 1) return begun[0] as Found;
   const ids = (begun.length > 0 ? begun : tasks).map((task) => task.id);
   if (begun.length > 1) throw new UsageError(`"${id}" could be ${ids.slice(0, 5).join(' or ')}`);

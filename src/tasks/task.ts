@@ -7,8 +7,8 @@ export type WrittenState = Extract<TaskState, 'open' | 'done' | 'skipped'>;
 export interface WrittenTask {
   id: string | undefined;
   title: string;
-  /** All that its agent should read: the description, steps and criteria. */
-  text: string;
+  /** All that its agent should read: the description, steps and criteria. Few tasks of a long list are asked. */
+  text(): string;
   state: WrittenState;
   /** The ids that it names as dependencies. */
   needs: string[];
@@ -23,11 +23,11 @@ export interface WrittenTask {
 export interface Task {
   id: string;
   /** Stands for its file, id and title together, because the next plan will have a T001 of its own. */
-  key: string;
+  readonly key: string;
   /** Names its agent, worktree and branch. */
-  name: string;
+  readonly name: string;
   title: string;
-  text: string;
+  text(): string;
   state: WrittenState;
   needs: string[];
   priority: number;
@@ -39,6 +39,7 @@ const SKIPPED =
 
 /** A status as trackers write it. One that is not known is open, so that no task is lost. */
 export function stateNamed(status: string): WrittenState {
+  if (!status) return 'open';
   const word = status
     .toLowerCase()
     .replace(/[^a-z']+/g, ' ')
@@ -55,6 +56,7 @@ export function stateStatedIn(text: string): WrittenState | undefined {
 const PRIORITIES: Record<string, number> = { critical: 0, urgent: 0, high: 1, medium: 2, normal: 2, low: 3 };
 
 export function priorityNamed(priority: unknown): number | undefined {
+  if (priority === undefined || typeof priority === 'number') return priority;
   const word = String(priority).toLowerCase();
   if (/^p?\d+(?:\.\d+)?$/.test(word)) return Number(word.replace('p', ''));
   return Object.hasOwn(PRIORITIES, word) ? PRIORITIES[word] : undefined;
@@ -62,5 +64,5 @@ export function priorityNamed(priority: unknown): number | undefined {
 
 /** Ids are the same in any letter case, and with or without a `#`. */
 export function foldId(id: string): string {
-  return id.replace(/^#/, '').toLowerCase();
+  return (id[0] === '#' ? id.slice(1) : id).toLowerCase();
 }

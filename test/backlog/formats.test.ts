@@ -3,12 +3,13 @@ import { expect, test } from 'vitest';
 import { UsageError } from '../../src/common/errors.ts';
 import { addTask } from '../../src/tasks/add.ts';
 import { readTasks } from '../../src/tasks/read.ts';
+import type { Task } from '../../src/tasks/task.ts';
 import { scratch } from '../support/scratch.ts';
 
 const read = (file: string, files: Record<string, string>) => readTasks(scratch(files).root, file);
 const outline = (file: string, text: string) =>
   read(file, { [file]: text }).tasks.map(({ id, title, state, needs }) =>
-    [id.replace(/-[\da-f]{5}$/, ''), state, title, ...needs].join('|'),
+    [id.replace(/-[\da-f]{8}$/, ''), state, title, ...needs].join('|'),
   );
 
 const CHECKLIST = `# Shop
@@ -127,21 +128,22 @@ test.each([
   expect(outline(file, text)).toEqual(expected);
   const project = scratch({ [file]: `\uFEFF${text.replaceAll('\n', '\r\n')}` });
   const before = readTasks(project.root, file).tasks;
-  expect(before).toEqual(read(file, { [file]: text }).tasks);
+  const whole = (task: Task) => [task.key, task.state, task.needs, task.text()];
+  expect(before.map(whole)).toEqual(read(file, { [file]: text }).tasks.map(whole));
   const added = addTask(project.root, file, 'Add a receipt\nwith the date');
   expect(added).toMatchObject({
     title: 'Add a receipt',
     state: 'open',
-    text: expect.stringContaining('with the date'),
   });
+  expect(added.text()).toContain('with the date');
   expect(readTasks(project.root, file).tasks.map(({ key }) => key)).toEqual([...before, added].map(({ key }) => key));
   expect(project.read(file)).not.toMatch(/[^\r]\n/.test(text) && text.includes('\n') ? /[^\r]\n/ : /\r/);
 });
 
 test("a task's text has its steps and criteria", () => {
-  expect(read('todo.md', { 'todo.md': CHECKLIST }).tasks[0]?.text).toContain('with a total');
-  expect(read('plan.md', { 'plan.md': PLAN }).tasks[1]?.text).toContain('Use the table.');
-  expect(read('prd.json', { 'prd.json': PRD }).tasks[1]?.text).toContain('testCommand: touch ran');
+  expect(read('todo.md', { 'todo.md': CHECKLIST }).tasks[0]?.text()).toContain('with a total');
+  expect(read('plan.md', { 'plan.md': PLAN }).tasks[1]?.text()).toContain('Use the table.');
+  expect(read('prd.json', { 'prd.json': PRD }).tasks[1]?.text()).toContain('testCommand: touch ran');
 });
 
 test('in a folder each file is a task, and one whose dependency is missing waits alone', () => {
@@ -197,4 +199,11 @@ test('any mixture of lines gives tasks with distinct ids, or a plain error', () 
     },
   );
   fc.assert(property, { seed: 1, numRuns: 200 });
+});
+
+test('thousands of titles that begin alike get ids and names of their own', () => {
+  const text = Array.from({ length: 5000 }, (_, part) => `- [ ] Write the file for part ${part}`).join('\n');
+  const { tasks, warnings } = read('t.md', { 't.md': text });
+  expect(warnings).toEqual([]);
+  expect(new Set(tasks.map(({ name }) => name)).size).toBe(5000);
 });

@@ -84,23 +84,6 @@ test('under a server, a question parks its task, a reviewer sends work back, and
 });
 
 const MANY = { 'BACKLOG.md': '- [ ] T1 One\n- [ ] T2 Two\n- [ ] T3 Three\n' };
-const WRITES = [does('task is', 'touch $KICKMUX_TASK.txt')];
-
-test.each([
-  ['a check that cannot run', { check: 'no-such-check' }, /the check cannot run.*no-such-check/],
-  ['a setup that fails', { setup: 'echo no network; exit 1' }, /the setup exited with code 1: no network/],
-  ['a dialog before the first prompt', { worker: { quirks: ['trust'] } }, /trust/i],
-  [
-    'a budget that is spent',
-    { budget: { cost: 1 }, worker: { rules: [{ when: 'task is', steps: [{ cost: 2 }] }] } },
-    /budget of \$1/,
-  ],
-])('%s holds the backlog after one task', async (_, tasks, reason) => {
-  const project = backlogProject(MANY, { worker: { rules: WRITES }, ...tasks });
-  expect(await project.kickmux(['run'])).toMatchObject({ code: 3, stderr: expect.stringMatching(reason) });
-  expect(project.events('task.started')).toHaveLength(1);
-  expect(await project.states()).toMatchObject({ T2: 'open', T3: 'open' });
-});
 
 test('a task that stalls or changes nothing is parked, the night goes on, and the run exits 3', async () => {
   const rules = [

@@ -37,7 +37,7 @@ function night(
   const tasks = habits.map((_, place): Task => {
     const id = `t${place}`;
     const needs = !given.habits && place > 0 && random(4) === 0 ? [`t${random(place)}`] : [];
-    return { id, key: id, name: id, title: id, text: '', state: 'open', needs, priority: 0 };
+    return { id, key: id, name: id, title: id, text: () => '', state: 'open', needs, priority: 0 };
   });
   const settings = {
     parallel: 1 + random(4),

@@ -68,6 +68,25 @@ esac
   expect(project.git('status', '--porcelain')).toBe('');
 });
 
+test.each([
+  ['a check that cannot run', { check: 'no-such-check' }, /the check cannot run.*no-such-check/],
+  ['a setup that fails', { setup: 'echo no network; exit 1' }, /the setup exited with code 1: no network/],
+  ['a dialog before the first prompt', { worker: { quirks: ['trust'] } }, /trust/i],
+  [
+    'a budget that is spent',
+    { budget: { cost: 1 }, worker: { rules: [{ when: 'task is', steps: [{ cost: 2 }] }] } },
+    /budget of \$1/,
+  ],
+])('%s holds the backlog after one task', async (_, tasks, reason) => {
+  const project = backlogProject(
+    { 'BACKLOG.md': '- [ ] T1 One\n- [ ] T2 Two\n- [ ] T3 Three\n' },
+    { worker: { rules: WRITES }, ...tasks },
+  );
+  expect(await project.kickmux(['run'])).toMatchObject({ code: 3, stderr: expect.stringMatching(reason) });
+  expect(project.events('task.started')).toHaveLength(1);
+  expect(await project.states()).toMatchObject({ T2: 'open', T3: 'open' });
+});
+
 const WORKFLOW = join(EXAMPLES, 'github-actions/backlog.yml');
 
 test('the backlog workflow passes actionlint', async () => {

@@ -14,8 +14,10 @@ const STATE_OF_PHASE: Partial<Record<Phase['is'], TaskState>> = {
 
 /** The state of each task, in the order of `tasks`. */
 export function statesOf({ attempts }: Backlog, { tasks, landed }: Pick<World, 'tasks' | 'landed'>): TaskState[] {
-  const own = tasks.map(({ key, state }): TaskState => {
-    if (state !== 'open') return state;
+  const isUntouched = landed.size === 0 && Object.keys(attempts).length === 0;
+  const own = tasks.map((task): TaskState => {
+    if (task.state !== 'open' || isUntouched) return task.state;
+    const { key } = task;
     const phase = attempts[key]?.phase.is;
     return landed.has(key) ? 'done' : ((phase && STATE_OF_PHASE[phase]) ?? 'open');
   });
@@ -32,9 +34,11 @@ export function statesOf({ attempts }: Backlog, { tasks, landed }: Pick<World, '
 
 export function taskStatuses(backlog: Backlog, world: Pick<World, 'tasks' | 'landed'>): TaskStatus[] {
   const states = statesOf(backlog, world);
-  return world.tasks.map(({ id, key, title, needs }, place) => {
+  const started = new Set(Object.values(backlog.attempts).map(({ task }) => task.title));
+  return world.tasks.map((task, place) => {
+    const { id, title, needs } = task;
     const state = states[place] as TaskState;
-    const attempt = state === 'done' ? undefined : backlog.attempts[key];
+    const attempt = state !== 'done' && started.has(title) && backlog.attempts[task.key];
     return attempt ? { id, title, state, needs, ...detailsOf(attempt) } : { id, title, state, needs };
   });
 }

@@ -22,7 +22,9 @@ export async function landBranches(branches: string[], record: Recorder, options
   const fresh = await unlanded(site.target, candidates);
   for (const { task } of candidates) if (!fresh.some((other) => other.task.key === task.key)) landed.add(task.key);
 
-  const tasks = candidates.map(({ task }): Task => ({ ...task, text: '', state: 'open', needs: [], priority: 0 }));
+  const tasks = candidates.map(
+    ({ task }): Task => ({ ...task, text: () => '', state: 'open', needs: [], priority: 0 }),
+  );
   let backlog = EMPTY_BACKLOG;
   const events: BacklogEvent[] = [{ type: 'submitted', candidates: fresh }];
   for (const event of events) {

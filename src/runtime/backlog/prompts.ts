@@ -26,7 +26,7 @@ export interface Briefing {
 }
 
 function described({ task, file }: Briefing): string {
-  const body = cut(task.text, `The rest is in ${file}.`);
+  const body = cut(task.text(), `The rest is in ${file}.`);
   return body.includes(task.title) ? body : paragraphs(task.title, body);
 }
 
