@@ -31,6 +31,8 @@ interface LeadIn {
   rank: number;
 }
 
+/** The first few major headings say what the skill is about, and stay as long as an unstressed rule does. */
+const FRAME_HEADINGS = 3;
 const MAX_RULE = 600;
 const MAX_LEAD_IN = 48;
 const RULE = /\b(?:never|must|always|do not|don['’]t)\b(?!-)|必须|必須|禁止|严禁|绝不|永远|始终|务必|不得|切勿/i;
@@ -46,6 +48,7 @@ export function outlineOf(blocks: readonly Block[]): Entry[] {
   /** What introduces the list that is open under each item, or at the top. */
   const leadIns = new Map<Item | undefined, LeadIn | undefined>();
   let order = 0;
+  let majorHeadings = 0;
 
   const addSentence = (text: string, rank: number): void => {
     const kind = rank <= RANK.rule ? 'rule' : 'sentence';
@@ -64,9 +67,11 @@ export function outlineOf(blocks: readonly Block[]): Entry[] {
       if (rank <= RANK.rule) addSentence(tableRow(text), rank === RANK.rule ? RANK.bold : rank);
     } else if (kind === 'heading' && !parent && !block.quoted) {
       const line = `${'#'.repeat(block.depth)} ${firstLine(text, 200)}`;
-      const asHeading = block.depth <= majorDepth ? RANK.majorHeading : RANK.minorHeading;
+      const isMajor = block.depth <= majorDepth;
+      const isFrame = isMajor && majorHeadings++ < FRAME_HEADINGS;
+      const asHeading = isFrame ? RANK.rule : isMajor ? RANK.majorHeading : RANK.minorHeading;
       const rank = Math.min(asHeading, ...sentencesOf(text).map((sentence) => rankOfRule(sentence) ?? asHeading));
-      entries.set(`${index}`, { kind: 'heading', line, rank, order: block.depth });
+      entries.set(`${index}`, { kind: 'heading', line, rank, order: isFrame ? -1 : block.depth });
       if (RULE.test(text) || PROHIBITION.test(text)) leadIns.set(parent, asLeadIn({ text, prose: text, bold: '' }));
       order = 0;
     } else if (kind === 'paragraph' || kind === 'item' || kind === 'heading') {
