@@ -153,13 +153,13 @@ test('a failure becomes a draft in the same turn, and fires in the next night on
     /only after.*\n.*evidence filter.*\nKept as draft.*\n.*already has its draft/,
   );
   expect(project.heard().filter(({ text }) => text.includes('propose one lesson'))).toMatchObject([{ via: 'hook' }]);
-  expect(await project.ok('inbox')).toContain('Draft lesson: Stale client');
+  expect(await project.ok('inbox')).toContain('Generate the client first.');
   await project.state('idle');
   await turn(project, 'They say that the client is stale.');
   expect(project.events('lesson.matched')).toEqual([]);
 
   expect(await project.ok('lesson', 'review', '--accept')).toContain('lessons/learned/stale-client.md');
-  expect(await project.ok('inbox')).not.toContain('Draft lesson');
+  expect(await project.ok('inbox')).not.toContain('Generate the client first.');
   await project.down();
   await project.ok('up', '--fresh');
   await turn(project, 'Only check.');
