@@ -139,7 +139,7 @@ export class ConversationFeed extends EventEmitter<{
   }
 
   #watchSubagent(path: string): void {
-    this.#subagents.getOrInsertComputed(path, () => new Transcript(path, this.#readRow));
+    this.#subagents.getOrInsertComputed(path, () => new Transcript(path, this.adapter.rowReader(this.place)));
   }
 
   #takeRows(rows: TranscriptRow[]): void {

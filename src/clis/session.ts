@@ -13,7 +13,7 @@ import { adapterOf, type LaunchPlan, planLaunch, type SessionOptions } from './l
 import type { Profile } from './profile.ts';
 import type { TerminalMirror } from './terminal-mirror.ts';
 
-export type { Activity, Conversation, Observation } from './activity.ts';
+export type { Activity, Observation } from './activity.ts';
 export type { SessionOptions } from './launch.ts';
 
 /** The screen is read at most this often, however fast it changes. */

@@ -37,6 +37,7 @@ interface Row {
   payload: {
     type?: string;
     role?: string;
+    turn_id?: string;
     name?: string;
     call_id?: string;
     content?: unknown;
@@ -93,7 +94,6 @@ function readRow({ type, payload }: Row, compactsAt: number): TranscriptRow {
   if (payload.type === 'token_count' && payload.info) {
     const { last_token_usage: last, total_token_usage: total, model_context_window: window } = payload.info;
     const context = window && last.total_tokens / Math.min(compactsAt, window * COMPACTS_AT);
-    // The row is repeated when only the rate limits change, so the running total tells one request from another.
     const id = JSON.stringify([total, last]);
     const request = { id, tokens: last.input_tokens - (last.cached_input_tokens ?? 0) + last.output_tokens };
     return { request, activities: window ? [{ type: 'usage', context }] : [] };
@@ -158,6 +158,15 @@ export const adapter: Adapter = {
 
   rowReader(place: Place): (row: Row) => TranscriptRow {
     const compactsAt = readConfig(place).model_auto_compact_token_limit ?? Number.POSITIVE_INFINITY;
-    return (row: Row) => readRow(row, compactsAt);
+    let turn: string | undefined;
+    let lastTotals: string | undefined;
+    return (row: Row) => {
+      turn = row.payload.turn_id ?? turn;
+      const { request, ...read } = readRow(row, compactsAt);
+      // The totals are written again when only the rate limits change, and another thread's may be the same.
+      if (!request || request.id === lastTotals) return read;
+      lastTotals = request.id;
+      return { ...read, request: { ...request, id: `${turn} ${request.id}` } };
+    };
   },
 };
