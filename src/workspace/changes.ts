@@ -31,7 +31,7 @@ export async function emptyTree(cwd: string): Promise<string> {
 
 /** Git's own diff. Files that git does not track yet are included, through a copy of the index. */
 export async function diffOf({ cwd, base, tip }: Comparison, options: string[]): Promise<Buffer> {
-  const words = ['diff', '--no-relative', ...options, base];
+  const words = ['-c', 'core.quotePath=false', 'diff', '--no-relative', ...options, base];
   if (tip) return gitBytes(cwd, [...words, tip, ...WHOLE_TREE]);
   await using scratch = await mkdtempDisposable(join(tmpdir(), 'kickmux-diff-'));
   const variables = { GIT_INDEX_FILE: join(scratch.path, 'index') };
