@@ -10,7 +10,6 @@ type HandlerOf<Method> = (params: ParamsOf<Method>) => ResultOf<Method> | Promis
 
 export type Params<Name extends keyof Methods> = ParamsOf<Methods[Name]>;
 export type Result<Name extends keyof Methods> = ResultOf<Methods[Name]>;
-export type Handler<Name extends keyof Methods> = HandlerOf<Methods[Name]>;
 
 export interface Message {
   id?: number;
