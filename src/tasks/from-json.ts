@@ -35,9 +35,13 @@ function parseJson(text: string, name: string, linesAbove: number): unknown {
   try {
     return JSON.parse(text);
   } catch {
-    // A file that was edited by hand has comments and trailing commas, and one from a web page no-break spaces.
+    // A file that was edited by hand has comments and trailing commas, and one from a chat no-break spaces or a fence.
     const errors: ParseError[] = [];
-    const value = parse(text.replaceAll('\u00a0', ' '), errors, { allowTrailingComma: true });
+    const value = parse(
+      text.replaceAll('\u00a0', ' ').replace(/^```.*$/gm, (fence) => ' '.repeat(fence.length)),
+      errors,
+      { allowTrailingComma: true },
+    );
     const [error] = errors;
     if (!error) return value;
     const problem = printParseErrorCode(error.error).replace(/\B[A-Z]/g, ' $&');

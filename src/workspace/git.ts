@@ -18,7 +18,20 @@ const ALWAYS: Setting[] = [
   ['maintenance.auto', 'false'],
 ];
 /** These read no file's content and move no ref, so no filter, driver or hook can run. */
-const INERT = new Set(['rev-parse', 'rev-list', 'ls-files', 'ls-tree', 'merge-base', 'check-ignore', 'config']);
+const INERT = new Set([
+  'rev-parse',
+  'rev-list',
+  'ls-files',
+  'ls-tree',
+  'merge-base',
+  'check-ignore',
+  'config',
+  'var',
+  'version',
+  'commit-tree',
+]);
+/** These never start git in a submodule, so the index need not be searched for any. */
+const OWN_REPOSITORY_ONLY = new Set(['log', 'update-ref', 'symbolic-ref', 'write-tree', 'merge-tree']);
 const PRINTS_DIFFS = new Set(['diff', 'log', 'show']);
 const COMMAND_KEYS =
   '^(filter\\..*\\.(clean|smudge|process)|merge\\..*\\.driver|hook\\..*\\.command|gpg\\.(.*\\.)?(program|defaultkeycommand))$';
@@ -34,7 +47,7 @@ export async function git(cwd: string, ...words: string[]): Promise<string> {
 /** As `git`, for output that need not be text. `variables` are added to git's environment. */
 export async function gitBytes(cwd: string, words: string[], variables: NodeJS.ProcessEnv = {}): Promise<Buffer> {
   const verb = verbOf(words);
-  const configured = INERT.has(verb) ? '' : await configuredCommands(cwd, verb !== 'log');
+  const configured = INERT.has(verb) ? '' : await configuredCommands(cwd, !OWN_REPOSITORY_ONLY.has(verb));
   const env = { ...environment(disarmed(configured, verb)), ...variables };
   const options = { cwd, env, timeout: 5 * MINUTE, maxBuffer: 512 * 1024 * 1024, encoding: 'buffer' } as const;
   try {

@@ -1,8 +1,11 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { CHECK } from '../../backlog/support.ts';
 import { COMMIT_ALL, succeeds } from '../../support/examples.ts';
 import { realProject } from '../rig/real-project.ts';
+import { CHOSEN_CLIS } from '../rig/recipes.ts';
 
 const COMMIT = 'git add -A && git commit -qm work';
 
@@ -64,3 +67,31 @@ test('Claude Code lands a backlog with a clash, a conflict, an edited check and 
     'lazy\n',
   ]);
 });
+
+test.each(CHOSEN_CLIS.filter((cli) => cli !== 'claude'))(
+  '%s is a worker too, with no dialog in its new worktree',
+  async (cli) => {
+    const args = cli === 'codex' ? ['--dangerously-bypass-hook-trust'] : [];
+    const project = await realProject(cli, { files: { 'BACKLOG.md': '- [ ] T1 One\n' }, args });
+    await succeeds(COMMIT_ALL, project);
+    project.api.otherwise = ({ fresh }) => {
+      if (!fresh.includes('task is T1 ')) return {};
+      // The test does the work, because whether a CLI may edit files is for its own settings to say.
+      writeFileSync(join(String(project.events('agent.started')[0]?.cwd), 'one.txt'), '');
+      return { shell: 'kickmux done' };
+    };
+    await project.ok(
+      'run',
+      '--tasks',
+      'BACKLOG.md',
+      '--check',
+      'test -f one.txt',
+      '--timeout',
+      '3m',
+      '--',
+      ...project.command,
+    );
+    expect(project.events('task.landed')).toHaveLength(1);
+    expect(project.events('agent.state', { state: 'blocked' })).toEqual([]);
+  },
+);
