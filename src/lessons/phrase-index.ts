@@ -7,8 +7,9 @@ IGNORED.fill(1, 0x2028, 0x202f).fill(1, 0x2066, 0x206a);
 const LONG = 8;
 const SHORT = 4;
 const MIX = 0x9e3779b1 | 0;
+const SPREAD = 0x85ebca6b | 0;
 const roll = (hash: number, code: number): number => (hash << 4) ^ Math.imul(code, MIX);
-const slotOf = (key: number, bits: number): number => Math.imul(key, 0x85ebca6b | 0) >>> (32 - bits);
+const slotOf = (key: number, bits: number): number => Math.imul(key, SPREAD) >>> (32 - bits);
 
 /** Flat, so that it can be saved and used again with no work. */
 export interface PhraseTable {
@@ -53,20 +54,23 @@ export function indexPhrases(phrases: readonly string[]): PhraseTable {
  */
 export function findPhrases(table: PhraseTable, text: string): Set<number> {
   const { first, shortest } = table;
-  const bits = 31 - Math.clz32(first.length);
+  const drop = Math.clz32(first.length) + 1;
   const found = new Set(table.empty);
+  const ignoring = IGNORED;
+  const { length } = text;
   let hash = 0;
-  for (let at = 0; at < text.length; at++) {
+  // `roll` and `slotOf` are spelt out, and an ignored character takes no branch: this loop sets the pace of a replay.
+  for (let at = 0; at < length; at++) {
     const code = text.charCodeAt(at);
-    // `roll`, which leaves the hash alone at an ignored character. A branch there is mispredicted at every space.
-    const ignored = IGNORED[code] as number;
-    hash = (hash << (4 - 4 * ignored)) ^ (Math.imul(code, MIX) & (ignored - 1));
-    const long = first[slotOf(hash, bits)];
-    if (long && !ignored) collect(table, long, text, at, found);
-    if (shortest >= LONG) continue;
-    const short = first[slotOf(hash & 0xffff, bits)];
-    if (short && !ignored) collect(table, short, text, at, found);
-    if (shortest < SHORT && !ignored) collect(table, first[slotOf(code, bits)] ?? 0, text, at, found);
+    const kept = (ignoring[code] as number) - 1;
+    hash = (hash << (4 & kept)) ^ (Math.imul(code, MIX) & kept);
+    const long = first[Math.imul(hash, SPREAD) >>> drop] as number;
+    const short = first[Math.imul(hash & 0xffff, SPREAD) >>> drop] as number;
+    const tiny = shortest < SHORT ? (first[Math.imul(code, SPREAD) >>> drop] as number) : 0;
+    if (((long | short | tiny) & kept) === 0) continue;
+    collect(table, long, text, at, found);
+    collect(table, short, text, at, found);
+    collect(table, tiny, text, at, found);
   }
   return found;
 }

@@ -193,7 +193,7 @@ for (let index = 0; index < 300; index++) {
   if (index % 20 !== 0) trips[reply.includes('Lesson (') ? 'carrying' : 'empty'].push(performance.now() - start);
   await record(reply);
 }
-for (const [kind, times] of Object.entries(trips))
+for (const [kind, times] of Object.entries(trips).filter(([, times]) => times.length > 0))
   row(`HTTP hook round trip, 3000 lessons, reply ${kind}`, show(times), 'under 10 ms', median(times) < 10);
 const guardTrips = [];
 for (let index = 0; index < 100; index++) {
