@@ -91,7 +91,7 @@ test('pnpm installs the tarball too', SLOW, async () => {
   const pnpm = join(REPO, 'node_modules/.bin/pnpm');
   clone.write('../prefix/package.json', '{}');
   await succeeds(
-    `npm run setup && tarball=$PWD/$(npm pack --silent) && cd ../prefix && "${pnpm}" add --store-dir store "$tarball"`,
+    `npm run setup && tarball=$PWD/$(npm pack --silent) && cd ../prefix && "${pnpm}" add --ignore-scripts --store-dir store "$tarball"`,
     clone.installer,
   );
   clone.env.PATH = `${clone.prefix}/node_modules/.bin:${clone.env.PATH}`;
