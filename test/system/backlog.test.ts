@@ -87,6 +87,31 @@ test.each([
   expect(await project.states()).toMatchObject({ T2: 'open', T3: 'open' });
 });
 
+test('`down` and `up` keep a task in its conversation, and a parked branch that lands by hand frees its dependant', async () => {
+  const rules = [
+    { when: 'task is T1 ', times: 1, steps: [{ run: 'touch one.txt' }] },
+    { when: 'Ask now', steps: [{ run: 'kickmux blocked "Enough?"' }] },
+    does('task is T2 ', 'cp one.txt two.txt'),
+  ];
+  const project = backlogProject(
+    { 'BACKLOG.md': '- [ ] T1 One\n- [ ] T2 Two (depends on T1)\n' },
+    { worker: { rules } },
+  );
+  await project.up();
+  await project.event('message.delivered');
+  await project.state('idle');
+  await project.down();
+  expect(await project.states()).toEqual({ T1: 'open', T2: 'waiting' });
+  await project.up();
+  const { agent } = await project.event('agent.revived', { resumed: true });
+  await project.ok('send', String(agent), 'Ask now');
+  await project.event('backlog.finished');
+  await project.ok('task', 'land', String(project.events('task.parked')[0]?.branch));
+  await project.event('task.landed', { task: 'T2' });
+  expect(project.events('task.started')).toHaveLength(2);
+  expect(project.landedFiles()).toEqual(expect.arrayContaining(['one.txt', 'two.txt']));
+});
+
 const WORKFLOW = join(EXAMPLES, 'github-actions/backlog.yml');
 
 test('the backlog workflow passes actionlint', async () => {

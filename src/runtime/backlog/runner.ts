@@ -19,6 +19,7 @@ import { WatchedFile } from './watched-file.ts';
 import { type Crew, Workshop } from './workshop.ts';
 
 const LOOK_EVERY = 2 * SECOND;
+const LOOKS_TO_A_SEARCH = 5;
 const MAX_RETURNS = 3;
 
 export interface BacklogPorts {
@@ -52,6 +53,7 @@ export class BacklogRunner {
   private timer: NodeJS.Timeout | undefined;
   private glance: NodeJS.Immediate | undefined;
   private savedAt = 0;
+  private looks = 0;
   private shown: BacklogStatus | undefined;
   private crewSeen: World['crew'] | undefined;
 
@@ -73,7 +75,7 @@ export class BacklogRunner {
     this.save();
     await this.readGit(byPerson);
     this.ports.record('backlog.started', { reason: `${file} lands on ${branch}`, file, branch });
-    this.timer = setInterval(() => this.look(), LOOK_EVERY).unref();
+    this.timer = setInterval(() => this.tick(), LOOK_EVERY).unref();
     this.dispatch({ type: 'restarted', byPerson, renew, retry: byPerson ? this.only : undefined });
   }
 
@@ -81,6 +83,7 @@ export class BacklogRunner {
   async stepIn(): Promise<void> {
     await this.readGit(!this.state.trial);
     this.look({ type: 'begun' });
+    this.ports.changed();
   }
 
   look(event: BacklogEvent = { type: 'looked' }): void {
@@ -142,6 +145,16 @@ export class BacklogRunner {
     if (hasChanged || hasEnded) this.ports.changed();
   }
 
+  /** The person may take a parked task's branch by hand or with `task land`, which frees what waits for it. */
+  private async tick(): Promise<void> {
+    this.look();
+    if (++this.looks % LOOKS_TO_A_SEARCH > 0 || this.state.trial || this.status.counts.parked === 0) return;
+    const known = this.landed.size;
+    this.lastLanding = undefined;
+    await this.readGit(false);
+    if (this.landed.size > known) this.dispatch({ type: 'looked' });
+  }
+
   private world(): World {
     const { parallel, reviewer, budget } = this.plan;
     return {
@@ -190,7 +203,10 @@ export class BacklogRunner {
     const { root, record } = this.ports;
     const warning = mayMoveBranch && (await prepareBranch(this.site.target));
     if (warning) record('backlog.warning', { reason: warning });
-    for (const key of await landedTasks(root, this.plan.branch)) this.landed.add(key);
+    const marked = await landedTasks(root, this.plan.branch);
+    // The person may have thrown the branch away. While work goes on, something may have landed since git was asked.
+    if (mayMoveBranch && !this.state.busy) this.landed.clear();
+    for (const key of marked) this.landed.add(key);
     this.hasWorkToTake = !(await isAncestor(root, `refs/heads/${this.plan.branch}`, 'HEAD'));
     this.shown = undefined;
   }
