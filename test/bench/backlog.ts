@@ -10,7 +10,7 @@ import { COMMIT_ALL, succeeds } from '../support/examples.ts';
 import { CLI, scratch } from '../support/scratch.ts';
 import { header, row, timed } from './table.ts';
 
-const TASKS = Number(process.env.TASKS ?? 24);
+const TASKS = Number(process.env.KICKMUX_TEST_TASKS ?? 24);
 const CASES = [
   { name: 'a slow model', model: 10, check: 0 },
   { name: 'a slow check', model: 1, check: 10 },
