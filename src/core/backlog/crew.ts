@@ -113,7 +113,7 @@ export function startTasks(draft: Draft): boolean {
     if (attempts.some((attempt) => attempt.closing && attempt.task.name === task.name)) continue;
     // Authors wait beside the queue, so that a slow check has whole batches to take. One at a time means just that,
     // and so does a tip that fails its check.
-    const room = state.tipFails ? 1 : 3 * parallel - 2;
+    const room = state.tipFails ? 1 : 4 * parallel - 3;
     const started = attempts.filter((attempt) => isUnderWay(attempt) && attempt.phase.is !== 'open');
     if (!(known?.phase.is === 'open' && known.phase.setback) && started.length >= room) continue;
     start(draft, draft.attemptAt(task), task);

@@ -22,6 +22,8 @@ function stillQueued(draft: Draft, { task, commit }: Candidate): Attempt | undef
 export function beginTrial(draft: Draft): void {
   const { state } = draft;
   if (state.trial || state.hold?.cause === 'landing') return;
+  // What is being committed is a moment away, and would otherwise wait for a whole check.
+  if (!state.suspects && draft.attempts.some(({ phase }) => phase.is === 'sealing')) return;
   const candidates = queueOf(draft).slice(0, state.suspects ? Math.ceil(state.suspects / 2) : MAX_BATCH);
   if (candidates.length === 0) state.suspects = 0;
   else {
