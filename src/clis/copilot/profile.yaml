@@ -15,7 +15,13 @@ signs:
   - { state: blocked, in: overlay, match: '(Do you want to|Do you trust|Confirm folder trust)[^│\n]*' }
   - { state: blocked, in: overlay, match: "(?i)enter (to )?(select|confirm|accept|submit)|esc (to )?(cancel|close)" }
   - { state: blocked, in: footer, match: "exit shell mode" }
-  - { state: working, in: footer, match: "^ [●○◉◎∙] |esc (interrupt|edit prompt|cancel)" }
+  # A spinner, and then any words but "Waiting for background".
+  - {
+      state: working,
+      in: footer,
+      match: "^ (.{0,12}(INSERT|NORMAL).{1,4})?[●○◉◎∙] ([^W]|W[^a]|Wa[^i]|Waiting for [^b])|Working.* esc ",
+    }
+  - { state: waiting, in: footer, match: "Waiting for background \\w+" }
   # Only the last entry above the folder's row. It words a limit better than the hook, which has the API's raw reply.
   - { state: error, in: reply, reported: error, match: '^ ✗ .*(\n {3}.*)*\n.*\z' }
 

@@ -24,6 +24,8 @@ export function findBox(screen: Screen, shape: Shape): Composer | undefined {
     if (start === undefined || matches(shape.border, lines[row - 1])) continue;
     const last = shape.cursor ? cursor.y : lastParagraph(lines, row, start);
     const end = lines.findIndex((line, at) => at > last && matches(shape.below ?? '^$', line));
+    // With no prompt sign, the first row of the footer looks like the start of a composer.
+    if (end < 0 && shape.below && matches(shape.prompt, '')) continue;
     if (end < 0 && shape.below) return undefined;
     const bottom = end < 0 ? lines.length : end;
     if (lines.slice(bottom + 1).filter(Boolean).length > shape.footerLines) return undefined;

@@ -13,7 +13,7 @@ const REMEDIES: (Remedy & { wordings: RegExp[] })[] = [
     wordings: [
       /(prompt|input|conversation|request) (is )?too (long|large)(?! for .* per min)/,
       /context[ _](limit|length|window|size)[ _\w]{0,20}(reached|exceeded|full)|exceeds? .{0,30}context (limit|length|window|size)/,
-      /maximum context length|out of room in the model|input token count .{0,30}exceeds|prompt token count .{0,30}exceeds/,
+      /contextoverflowerror|maximum context length|out of room in the model|input token count .{0,30}exceeds|prompt token count .{0,30}exceeds/,
       // A history that the API refuses is refused again with every request.
       /tool_use.{0,80}without .{0,20}tool_result|tool use concurrency|no tool (output|call) found for/,
       /number of function response parts|invalid .?signature.? in .?thinking|invalid_encrypted_content/,
@@ -32,6 +32,7 @@ const REMEDIES: (Remedy & { wordings: RegExp[] })[] = [
     wordings: [
       /hit your .{0,30}limit|usage[ _]limit|out of .{0,20}usage|(hour|daily|weekly|session) limit reached/,
       /exhausted your (capacity|daily quota)|quota (exceeded|will reset|exhausted)|exceeded your current quota/,
+      /free usage exceeded|(reached|exceeded) your .{0,20}(rate limit|quota)/,
     ],
   },
   {

@@ -72,7 +72,7 @@ function findComposer(profile: Profile, { screen, reports }: Signals): Composer 
 /** Signs are sought only where the CLI itself writes, so that a file or a reply that quotes one is not taken for it. */
 function cutRegions(profile: Profile, { screen, reports, turn }: Signals, composer: Composer | undefined): Regions {
   const { lines, title } = screen;
-  const above = composer ? lines.slice(0, composer.top).filter(Boolean) : [];
+  const above = composer ? lines.slice(0, composer.top).flatMap((line) => withoutScrollBar(line) || []) : [];
   const lastPrompt = above.findLastIndex((line) => matches(profile.composer?.prompt ?? profile.ready, line));
   return {
     title,
@@ -82,6 +82,10 @@ function cutRegions(profile: Profile, { screen, reports, turn }: Signals, compos
     reply: above.slice(lastPrompt + 1).join('\n'),
     report: [reports.main?.message, turn.failure].filter(Boolean).join('\n'),
   };
+}
+
+function withoutScrollBar(line: string): string {
+  return / [┃│█]$/.test(line) && line.length > 20 ? line.slice(0, -1).trimEnd() : line;
 }
 
 /** What the CLI reports of an error goes before what it draws. */

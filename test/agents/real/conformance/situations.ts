@@ -82,7 +82,7 @@ async function sendInto(attempt: Try, dialog: string | RegExp) {
 async function checkDraft({ api, stage, fault, within, shows }: Try, draft: string) {
   const alone = await within(
     4000,
-    () => api.timesHeard(draft) || shows(new RegExp(`([❯›>]|┃ ?)\\s${draft}\\u200b?\\s*$`, 'm')),
+    () => api.timesHeard(draft) || shows(new RegExp(`([❯›>]|┃ ?)\\s${draft}[\\s\\u200b]*$`, 'm')),
   );
   fault('draft touched', !alone || api.timesHeard(draft.slice(0, 10)));
   stage.press(CLEAR_LINE);
@@ -106,10 +106,11 @@ export const SITUATIONS: Record<string, Situation> = {
     },
   },
   'after Esc': {
-    async run({ startTurn, stage, tidy, send }) {
+    async run({ startTurn, stage, tidy, send, cli }) {
       const release = await startTurn({});
       await sleep(200);
       stage.press(ESCAPE);
+      if (cli === 'opencode' || cli === 'copilot') await sleep(300).then(() => stage.press(ESCAPE));
       // Claude Code puts the interrupted prompt back in the composer, and the person erases it.
       await tidy();
       release();
@@ -200,7 +201,7 @@ export const SITUATIONS: Record<string, Situation> = {
     notIn: 'opencode',
     async before({ startTurn, cli, sees }) {
       (await startTurn({ tool: IN_BACKGROUND[cli] }))();
-      await sees(/1 shell|1 background/i);
+      await sees(/1 shell|1 background|1 task|background shell/i);
     },
     run: ({ send }) => send(),
   },

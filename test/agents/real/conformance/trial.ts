@@ -26,7 +26,8 @@ const EMPTY_PROMPT = {
   copilot: /^╻▄+\n┃\n╹/m,
   qwen: /Type your message/,
 };
-const BUSY = /esc to interrupt|esc to cancel, \d|Executing Hook|esc (again to )?interrupt| Working |· esc to cancel\)/;
+const BUSY =
+  /esc to interrupt|esc to cancel, \d|Executing Hook| {2}esc (again to )?interrupt| Working |· esc to cancel\)/;
 const HOOK_REVIEW = 'Trust all and continue';
 /** How long a message that nothing is holding may take to reach the model. */
 const LOST_AFTER = 3000;
