@@ -170,6 +170,16 @@ test('a replaced package breaks nothing, and `reload` moves to it in mid-turn', 
   expect([after.host.pid, after.agents[0]?.pid]).toEqual([before.host.pid, before.agents[0]?.pid]);
 });
 
+test('a new supervisor that does not start leaves the agents with the old one', async () => {
+  const project = standInProject({ main: { command: ['cat'], profile: 'generic' } });
+  await project.up();
+  const { agents } = await project.status();
+  const peer = await project.connect();
+  await peer.call('upgrade', { command: ['false'], stamp: 'broken' });
+  await expect(peer.call('status', null)).rejects.toThrow('the new kickmux did not start');
+  expect((await project.status()).agents[0]?.pid).toBe(agents[0]?.pid);
+});
+
 test('an agent in a tiny pane keeps a terminal that it can work in', async () => {
   const project = standInProject({
     main: { rules: [{ when: 'SIZE', steps: [{ run: 'stty size < /dev/tty > ../size' }, { say: 'Measured.' }] }] },
