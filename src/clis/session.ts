@@ -17,7 +17,7 @@ export type { Activity, Observation } from './activity.ts';
 export type { SessionOptions } from './launch.ts';
 
 /** The screen is read at most this often, however fast it changes. */
-const LOOK_INTERVAL = { working: 200, other: 20, typing: 0 };
+const LOOK_INTERVAL = { working: 200, unknown: 200, starting: 100, other: 20, typing: 0 };
 /** A frame caught half drawn has no prompt. Only a lasting absence is news. */
 const UNKNOWN_AFTER = 500;
 
@@ -119,6 +119,7 @@ export class AgentSession extends EventEmitter<SessionEvents> {
       this.#publish({ state: 'exited', signal: 'process', reason: `exit code ${code}`, composer: 'none' });
       this.emit('exit', code);
     });
+    this.#setPace();
     this.#lookAt(0);
     // Deferred until the caller has had the chance to listen.
     queueMicrotask(() => {
@@ -169,7 +170,8 @@ export class AgentSession extends EventEmitter<SessionEvents> {
   }
 
   #setPace(): void {
-    const usual = this.observation.state === 'working' ? 'working' : 'other';
+    const { state } = this.observation;
+    const usual = state === 'working' || state === 'unknown' || state === 'starting' ? state : 'other';
     this.terminal.pace(LOOK_INTERVAL[this.#typing ? 'typing' : usual]);
   }
 

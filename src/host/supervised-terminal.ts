@@ -41,7 +41,7 @@ export class SupervisedTerminal {
     this.keys = new PersonKeys({
       write: (data) => terminal.type(data),
       screenVersion: () => terminal.emulator.version,
-      changed: () => this.#updateIn(FIRST_INTERVAL_MS),
+      changed: () => this.#updateIn(this.#interval),
     });
     terminal.on('change', () => {
       const closely = terminal.lastOutputAt < this.#closeWatchUntil;
@@ -141,8 +141,11 @@ export class SupervisedTerminal {
 
   /** Never in this tick: a person may be waiting for the echo that caused it. */
   #updateIn(interval: number): void {
-    const dueAt = this.#updatedAt + interval;
-    if (!this.#link || dueAt >= this.#dueAt) return;
+    if (!this.#link) return;
+    // Slow paces share one beat, so that the supervisor wakes once for all the busy panes.
+    const beat = interval > FIRST_INTERVAL_MS ? interval : 1;
+    const dueAt = Math.ceil(Math.max(performance.now(), this.#updatedAt + interval - beat / 2) / beat) * beat;
+    if (dueAt >= this.#dueAt) return;
     clearTimeout(this.#timer);
     this.#dueAt = dueAt;
     const updateUnlessBehind = (): void => {

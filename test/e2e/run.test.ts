@@ -83,7 +83,7 @@ test('runs that overlap keep their handoffs apart', async () => {
 });
 
 test('a screen that cannot be read ends the run with 3, and is printed', async () => {
-  const main = { command: ['sh', '-c', 'echo Press any key; exec cat'], profile: 'generic', kick: { draft: '1s' } };
+  const main = { command: ['sh', '-c', 'echo Press any key; exec cat'], profile: 'generic', kick: { draft: '3s' } };
   const { code, stderr } = await standInProject({ main }).kickmux(['run', '--prompt', 'TASK']);
   expect([code, stderr]).toEqual([3, expect.stringMatching(/main needs a person: no prompt.*\nPress any key/)]);
 });

@@ -37,15 +37,12 @@ export class LentTerminal {
     const opened = openSync(path, constants.O_RDWR | constants.O_NOCTTY | constants.O_NONBLOCK);
     this.lender = new Lender(loan.pid);
     // A key that has been read cannot be put back for the shell, so the lender is looked at first. Node has no call
-    // that only waits for input, but a stream with no room to read into fails with ENOBUFS whenever there is some.
+    // that only waits for input, but a stream with no room to read into is told whenever there is some.
     this.stream = new ReadStream(opened, { onread: { buffer: NO_ROOM, callback: () => true } });
-    this.stream.destroy = (error) => {
-      if (errorCode(error) !== 'ENOBUFS') return ReadStream.prototype.destroy.call(this.stream);
-      this.onInput();
-      return this.stream;
-    };
+    const { _handle: handle } = this.stream as unknown as { _handle: { fd: number; onread(): void } };
+    handle.onread = () => this.onInput();
     // libuv opens a terminal again for itself.
-    this.descriptor = (this.stream as unknown as { _handle: { fd: number } })._handle.fd;
+    this.descriptor = handle.fd;
     if (this.descriptor !== opened) closeSync(opened);
     this.watch = setInterval(() => this.lender.standing() === 'away' && this.abandon(), WATCH_MS).unref();
     this.stream.on('close', () => {
