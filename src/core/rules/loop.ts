@@ -5,6 +5,8 @@ import { type Action, type Decision, note, type Rule, type RuleFacts, whyNotWake
 
 /** In 273 real conversations, no call came four times in twenty with the same result. */
 const FIRST_STRIKE_AT = 4;
+/** The next call may have done its work before the first look at the tree, so only the one after it must show. */
+const REPEATS_BETWEEN_LOOKS = 2;
 const REPEATS_BETWEEN_STRIKES = 4;
 
 interface LoopState {
@@ -23,7 +25,13 @@ export const loop: Rule<LoopState> = {
   forgetsOn: ['person'],
   decide(facts: RuleFacts, state: LoopState, now: number): Decision<LoopState> {
     const { repetition } = facts;
-    if (!repetition || facts.state !== 'working' || facts.paused || repetition.times < FIRST_STRIKE_AT - 1) return {};
+    if (
+      !repetition ||
+      facts.state !== 'working' ||
+      facts.paused ||
+      repetition.times < FIRST_STRIKE_AT - REPEATS_BETWEEN_LOOKS
+    )
+      return {};
     // A slow call may be how it waits for a build.
     const patientUntil = repetition.slow ? repetition.since + facts.config.kick.waiting : 0;
     if (now < patientUntil) return { deadline: patientUntil };
@@ -36,7 +44,7 @@ export const loop: Rule<LoopState> = {
     if (progress === undefined) return SAMPLE_WORK;
     const strikes = progress === state.progress ? state.strikes : 0;
     const next = { strikes, progress, watched: repetition.since, reachedAt: null };
-    if (isNew) return { state: { ...next, judgeAt: repetition.times + 1 } };
+    if (isNew) return { state: { ...next, judgeAt: repetition.times + REPEATS_BETWEEN_LOOKS } };
     const judgeAt = repetition.times + REPEATS_BETWEEN_STRIKES;
     if (progress !== state.progress) return { state: { ...next, judgeAt } };
     return { state: { ...next, judgeAt, strikes: strikes + 1 }, actions: strike(facts, repetition, strikes + 1) };

@@ -96,10 +96,11 @@ export function attribute(memory: WorkMemory, sample: WorkSample, circumstances:
 
   const [byproducts, suspects] = [new Set(memory.byproducts), new Set(memory.suspects)];
   const changed: string[] = [];
+  const toolIsRunning = circumstances.spans?.some(({ to }) => to === undefined);
   let [byAgent, isNewWork] = [false, false];
   for (const change of changes) {
     const { path, before, after, appended, tracked } = change;
-    const isOutput = path.endsWith('/nohup.out') || (change.heldOpen && !tracked);
+    const isOutput = path.endsWith('/nohup.out') || (change.heldOpen && !tracked && !toolIsRunning);
     const own = !isOutput && isOwn(change, circumstances);
     const named = LOG.test(path) || (!tracked && REPORT.test(path));
     const grows = appended && !tracked;
