@@ -95,6 +95,9 @@ test.each<[string, Record<string, string>]>([
   ['codex', { '../home/.codex/config.toml': CODEX_PROFILE }],
   ['gemini', { '.geminiignore': '# secrets\r\n.env\r\n' }],
   ['gemini', { '../home/.gemini/policies/own.toml': GEMINI_POLICY }],
+  ['opencode', {}],
+  ['opencode', { 'opencode.json': json({ permission: { read: { '*': 'allow', '*sub/*': 'deny' } } }) }],
+  ['qwen', { '.qwen/settings.json': json({ permissions: { deny: ['Read(./sub/.env)'] } }) }],
 ])('a file that `%s` may not read is known as such, also through a link (%j)', (line, files) => {
   const project = scratch({ ...files, 'sub/.env': 'SECRET', 'notes.md': '' });
   symlinkSync(project.path('sub/.env'), project.path('link'));

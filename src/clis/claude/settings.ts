@@ -4,7 +4,7 @@ import { parse as parseJsonc } from 'jsonc-parser';
 import { UserError } from '../../common/errors.ts';
 import { type HookTable, homeOf, namesIn, type Place, readSettings, takeOption } from '../adapter.ts';
 import type { Candidate } from '../preflight.ts';
-import { covers } from '../read-rules.ts';
+import { findReadRule } from '../read-rules.ts';
 
 const MANAGED_FOLDERS = ['/etc/claude-code', '/Library/Application Support/ClaudeCode'];
 
@@ -65,18 +65,7 @@ export function ruleAgainstReading(file: string, candidate: Candidate): string |
     ...allSettings(candidate).flatMap(({ permissions }) => [...(permissions?.deny ?? []), ...(permissions?.ask ?? [])]),
     ...disallowedTools(candidate.args),
   ];
-  return rules.find((rule) => {
-    const [isRead, pattern] = /^Read(?:\((.*)\))?$/s.exec(rule) ?? [];
-    return isRead && (!pattern || patternCovers(pattern, file, candidate));
-  });
-}
-
-function patternCovers(pattern: string, file: string, place: Place): boolean {
-  if (pattern.startsWith('//')) return covers(pattern.slice(1), '/', file);
-  if (pattern.startsWith('~/')) return covers(pattern.slice(1), homeOf(place), file);
-  // One slash starts at the project, or at the folder of the user's own settings.
-  const bases = pattern.startsWith('/') ? [place.cwd, configFolder(place)] : [place.cwd];
-  return bases.some((base) => covers(pattern.replace(/^\.\//, ''), base, file));
+  return findReadRule(rules, file, candidate, configFolder(candidate));
 }
 
 /** The option takes every word up to the next option, and each word may list several rules. */

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { parse as parseJsonc } from 'jsonc-parser';
 import { homeOf, type Place, readSettings } from '../adapter.ts';
 import { upwards } from '../preflight.ts';
@@ -27,4 +27,24 @@ export function allSettings(place: Place): Partial<Settings>[] {
   const files = folders.flatMap((folder) => [join(folder, 'opencode.json'), join(folder, 'opencode.jsonc')]);
   if (env.OPENCODE_CONFIG) files.splice(2, 0, env.OPENCODE_CONFIG);
   return [...files.map((file) => readSettings<Settings>(file)), parseJsonc(env.OPENCODE_CONFIG_CONTENT ?? '') ?? {}];
+}
+
+const OWN_READ_RULES = { '*.env': 'ask', '*.env.*': 'ask', '*.env.example': 'allow' };
+
+/** Of the rules that match, the last one wins. */
+export function ruleAgainstReading(file: string, place: Place): string | undefined {
+  const given = allSettings(place).flatMap(({ permission = {} }) =>
+    typeof permission === 'string' ? [permission] : [permission['*'] ?? {}, permission.read ?? {}],
+  );
+  const rules = [OWN_READ_RULES, ...given].flatMap((each) =>
+    Object.entries(typeof each === 'string' ? { '*': each } : each),
+  );
+  const spellings = [file, relative(checkoutOf(place.cwd), file)];
+  const [pattern, action = 'allow'] =
+    rules.findLast(([wildcard]) => {
+      const parts = wildcard.replace(/^~(?=\/)/, homeOf(place)).split('*');
+      const whole = new RegExp(`^${parts.map((part) => RegExp.escape(part).replaceAll('\\?', '.')).join('.*')}$`, 's');
+      return spellings.some((path) => whole.test(path));
+    }) ?? [];
+  return action === 'allow' ? undefined : `permission.read: { "${pattern}": "${action}" }`;
 }

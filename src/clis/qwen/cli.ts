@@ -1,7 +1,7 @@
 import type { Cli } from '../cli.ts';
 import { adapter } from './adapter.ts';
 import { checks } from './checks.ts';
-import { settingsFiles } from './settings.ts';
+import { ruleAgainstReading, settingsFiles } from './settings.ts';
 
 export const qwen: Cli = {
   title: 'Qwen Code',
@@ -9,5 +9,6 @@ export const qwen: Cli = {
   aliases: ['qwen-code'],
   adapter,
   checks,
+  ruleAgainstReading,
   hookFiles: settingsFiles,
 };

@@ -2,11 +2,12 @@ import { join, resolve } from 'node:path';
 import { worktreeOwner } from '../../common/project-state.ts';
 import { type HookTable, homeOf, type Place, readSettings } from '../adapter.ts';
 import { nearestTrustLevel } from '../preflight.ts';
+import { findReadRule } from '../read-rules.ts';
 
 export interface Settings {
   hooks: HookTable;
   disableAllHooks: boolean;
-  permissions: { allow?: string[]; ask?: string[] };
+  permissions: { allow?: string[]; ask?: string[]; deny?: string[] };
   context: { autoCompactThreshold?: number; autoCompactTokenLimit?: number };
   tools: { approvalMode?: string; sandbox?: unknown };
   security: { auth?: { selectedType?: string }; folderTrust?: { enabled?: boolean } };
@@ -54,4 +55,10 @@ export function trustRules(place: Place): Partial<Record<string, string>> {
 export function trustLevel(place: Place): string | undefined {
   const rules = trustRules(place);
   return nearestTrustLevel(rules, place.cwd) ?? nearestTrustLevel(rules, worktreeOwner(place.cwd) ?? place.cwd);
+}
+
+export function ruleAgainstReading(file: string, place: Place): string | undefined {
+  const layers = settingsFiles(place).map((each) => readSettings<Settings>(each).permissions);
+  const rules = layers.flatMap((permissions) => [...(permissions?.deny ?? []), ...(permissions?.ask ?? [])]);
+  return findReadRule(rules, file, place, qwenHome(place));
 }

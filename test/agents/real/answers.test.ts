@@ -15,6 +15,7 @@ const ASKS: Record<string, Reply['tool']> = {
   claude: { name: 'AskUserQuestion', input: { questions: [{ ...QUESTION, multiSelect: false }] } },
   codex: { name: 'request_user_input', input: { questions: [{ ...QUESTION, id: 'db' }] } },
   gemini: { name: 'ask_user', input: { questions: [{ ...QUESTION, type: 'choice' }] } },
+  opencode: { name: 'question', input: { questions: [QUESTION] } },
 };
 const TALL = Array.from({ length: 70 }, (_, line) => `touch tall-${line}`).join('\n');
 

@@ -45,7 +45,7 @@ describe.each(CHOSEN_CLIS)('%s', (cli) => {
       expect(project.events(type)).toEqual([]);
   });
 
-  test.each(['CLI', 'server'])('resumes its conversation and its turn when the %s is killed', async (victim) => {
+  test.each(['CLI', 'host'])('resumes its conversation and its turn when the %s is killed', async (victim) => {
     const project = await realProject(cli, { agent: { prompt: TASK, automode: true } });
     const { api } = project;
     api.plan.push({ say: 'The parcel is blue.' }, { after: new Promise(() => {}) }, { shell: 'kickmux done "Home."' });
@@ -54,8 +54,8 @@ describe.each(CHOSEN_CLIS)('%s', (cli) => {
     await project.ok('send', '--wait', 'main', 'Take the long road.');
     await project.hears('Take the long road.');
 
-    const { server, agents } = await project.status();
-    process.kill(victim === 'server' ? server.pid : Number(agents[0]?.pid), 'SIGKILL');
+    const { host, agents } = await project.status();
+    process.kill(victim === 'host' ? host.pid : Number(agents[0]?.pid), 'SIGKILL');
     await project.event('agent.done');
 
     const { turns } = await project.hears('Your turn was interrupted');
