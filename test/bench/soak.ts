@@ -25,7 +25,7 @@ const standIn = {
   quirks: ['grandchild'],
   rules: [
     { when: 'Write your handoff now', steps: [{ run: 'kickmux handoff "Carry on."' }] },
-    { when: 'Keep busy', steps: [{ say: 'Busy. '.repeat(40) }, { think: 3000 }, { run: 'seq 20' }] },
+    { when: 'Keep busy', steps: [{ say: 'Busy. '.repeat(40) }, { think: 3000 }, { run: 'seq 20; echo $$' }] },
   ],
 };
 const project = standInProject(Object.fromEntries(names.map((name) => [name, standIn])));

@@ -22,7 +22,8 @@ async function drain(project: Project) {
 export async function expectNudgesSurviveKills({ nudges, kills, seed }: Record<string, number>) {
   const random = seeded(seed);
   // Some turns use tools, so that both routes are in flight when a kill comes.
-  const rules = [{ when: 'number \\d*[05]\\.', steps: [{ repeat: 2, steps: [{ think: 60 }, { run: 'true' }] }] }];
+  // Each call has a result of its own, or the agent would be stopped for going in circles.
+  const rules = [{ when: 'number \\d*[05]\\.', steps: [{ repeat: 2, steps: [{ think: 60 }, { run: 'echo $$' }] }] }];
   const project = standInProject({ main: { rules, prompt: 'Listen.', budget: { wakeups: false } } });
   const texts = Array.from({ length: nudges }, (_, index) => `This is number ${index}.`);
   await project.up();

@@ -21,7 +21,7 @@ export const busyKickmux: Contender = {
     const commands = kickmux.prepare(project, panes);
     const rules = [
       { when: 'Claim', steps: [{ run: 'kickmux done Finished' }] },
-      { when: 'Work', steps: [{ think: 100 }, { run: 'date +%N > work.txt' }, { think: 100 }] },
+      { when: 'Work', steps: [{ think: 100 }, { run: 'date +%N | tee work.txt' }, { think: 100 }] },
     ];
     project.write('../script.json', JSON.stringify({ rules }));
     const worker = {
