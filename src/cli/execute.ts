@@ -15,6 +15,7 @@ export function baseProgram(): Command {
 export async function execute(job: () => Promise<unknown>): Promise<void> {
   // `kickmux log | head` closes the pipe early, which is no failure.
   process.stdout.on('error', (error) => process.exit(errorCode(error) === 'EPIPE' ? EXIT.ok : EXIT.failure));
+  process.stderr.on('error', () => {});
   try {
     await job();
   } catch (error) {

@@ -35,6 +35,7 @@ export async function up(
 ): Promise<LaunchResult> {
   const { saved, agents, unreadable } = services;
   if (once && saved.launched && (agents.size > 0 || services.backlog)) return { started: [], failures: [], notes: [] };
+  if (fresh) saved.paused = false;
   if (fresh || agents.size === 0 || !saved.launched) adopt(services, configFile);
   const [failures, notes]: [string[], string[]] = [[], []];
   // Its agents are about to be closed, which would park their tasks.
@@ -80,6 +81,7 @@ export async function up(
     if (agents.size === 0) throw error;
     failures.push(errorMessage(error));
   }
+  if (saved.paused) notes.push('automation is paused; `kickmux pause --off` lets it go on');
   const warnings = [...unreadable].filter((problem) => !result.failures.some((failure) => failure.endsWith(problem)));
   unreadable.clear();
   return { started: result.started, failures: [...failures, ...result.failures], notes, warnings };

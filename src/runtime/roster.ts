@@ -50,7 +50,9 @@ export function addAgent(
       startCommit: place.worktree ? undefined : gitNow(place.cwd, 'rev-parse', '--verify', '--quiet', 'HEAD').trim(),
       slot,
       addedAt: Math.max(Date.now(), ...[...services.agents.values()].map((other) => other.state.addedAt + 1)),
-      messages: messages.filter(({ kind }) => KINDS[kind].irreplaceable),
+      messages: messages.flatMap((message) =>
+        KINDS[message.kind].irreplaceable ? { ...message, remembered: false } : [],
+      ),
       sources,
     },
     services.clock.now(),

@@ -92,7 +92,7 @@ export class Server {
   private constructor({ root, run, fresh }: ServerOptions, paths: ServerPaths, host: HostLink, problems: string[]) {
     const stateFile = join(paths.state, 'server.json');
     const earlier = readState(stateFile, SERVER_FORMAT, (problem) => problems.push(problem));
-    const blank = { launched: false, paused: false, clockOffset: earlier?.clockOffset ?? 0 };
+    const blank = { launched: false, paused: earlier?.paused ?? false, clockOffset: earlier?.clockOffset ?? 0 };
     const saved: SavedServer = fresh
       ? { ...fresh, ...blank }
       : (earlier ?? { ...acceptConfig(root, undefined), ...blank });

@@ -58,6 +58,7 @@ const schema: z.ZodType<StoredAgent> = z
         voided: zero,
         changedBefore: texts,
         changed: texts,
+        overtaken: z.boolean().optional(),
       })
       .optional(),
     protectedFiles: z.record(text, text).optional(),

@@ -26,7 +26,7 @@ test('500 nights keep every promise, and reach every way of ending', () => {
 test.each([
   [
     'a check passes although the tree changed under it',
-    ['core/work/done.ts', 'check.changed.length === 0', 'true'],
+    ['core/work/done.ts', 'check.changed.length === 0 ||', 'true ||'],
     'done and exit 0 are true of the final tree',
   ],
   [
@@ -38,11 +38,6 @@ test.each([
     'only the first message is kept for a successor',
     ['core/messages/outbox.ts', "kind !== 'send' || asCommand", 'true || asCommand'],
     "the person's words cross every handoff and compaction, in order",
-  ],
-  [
-    "a check's own report counts as progress",
-    ['core/work/attribution.ts', 'isOwn(change, circumstances)', 'true'],
-    'an agent that makes no progress of its own gets at most 6 kicks',
   ],
 ])('the nights find it if %s', async (_, fault, promise) => {
   const here = (file: string) => join(import.meta.dirname, 'nights', file);

@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import {
   chmodSync,
@@ -35,7 +35,8 @@ test('records come back after git clean, with a server and without one', async (
   await project.event('message.delivered', { kind: 'nudge' });
   const answer = `.kickmux/answers/${readdirSync(project.path('.kickmux/answers'))[0]}`;
 
-  git('clean', '-xffdq');
+  // Git fails if the server writes a record while it cleans.
+  spawnSync('git', ['clean', '-xffdq'], { cwd: project.root, env: project.env });
   await project.until('the answer', () => existsSync(project.path(answer)));
   await project.ok('down');
   git('clean', '-xffdq');

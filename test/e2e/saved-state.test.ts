@@ -37,10 +37,12 @@ test.each([
     project.event('agent.stalled'),
     project.event('agent.usage', { cost: 1.5 }),
   ]);
+  await project.ok('pause');
   await stop(project);
   const heard = ['publish', 'stuck'].map((agent) => project.heard(agent).length);
 
-  await project.up();
+  expect(await project.up()).toContain('automation is paused');
+  await project.ok('pause', '--off');
   await project.ok('send', 'Extra', 'AGAIN');
   expect(await project.hears('AGAIN', 'Extra')).toMatchObject({ conversation });
   expect(await marks(project)).toEqual({ main: null, publish: 'done', stuck: 'stalled', Extra: null });

@@ -102,6 +102,7 @@ test.each([
     "its check's report",
     { done: { check: 'date +%N > results; exit 1' }, rules: [{ when: 'TASK|Your turn ended', steps: [DONE] }] },
   ],
+  ['its own test log', { rules: [always({ run: 'date +%N > test.log' })] }],
   ['touching a file', { rules: [always({ run: 'touch work' })] }],
   [
     'editing in circles',
@@ -166,6 +167,29 @@ test('budget.tokens stops an agent', async () => {
   const steps = Array.from({ length: 50 }, (_, step) => [{ context: 30 }, { run: `echo ${step}` }]).flat();
   const run = project({ budget: { tokens: '100k' }, rules: [always(...steps)] });
   expect(await run.kickmux(['run'])).toMatchObject({ code: 3, stderr: expect.stringContaining('of 100,000 tokens') });
+});
+
+test('a protected file that is no part of the tree cannot be changed after done', async () => {
+  const rules = [onTask(DONE, { run: 'echo bad > .ci/spec' })];
+  const run = project({ done: { protect: '.ci/spec' }, rules }, { '.ci/spec': 'ok' });
+  expect((await run.kickmux(['run'])).code).toBe(3);
+});
+
+test('a run ends although an agent with no check goes on editing after it is done', async () => {
+  const looks = { repeat: 3, steps: [{ run: 'ls' }] };
+  const run = project({ rules: [{ when: 'Your turn ended', steps: [DONE, { run: 'echo more > work' }, looks] }] });
+  expect((await run.kickmux(['run'])).code).toBe(0);
+});
+
+test('a claim does not cover what the person asks for while its check runs', async () => {
+  const check = 'until [ -e ../go ]; do sleep 0.1; done';
+  const night = project({ done: { check }, rules: [onTask({ run: 'kickmux done > /dev/null 2>&1 &' })] });
+  await night.up();
+  await night.event('check.started');
+  await night.ok('send', '--wait', 'main', '--task', 'Another job');
+  night.write('../go', '');
+  await night.hears('Your turn ended');
+  expect([night.events('check.passed').length, night.events('agent.done')]).toEqual([1, []]);
 });
 
 test('the time that a dialog waits for the person is not counted', async () => {

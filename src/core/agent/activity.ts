@@ -17,7 +17,8 @@ import type { Step } from './transition.ts';
 const PERSONS_DOING = 5 * SECOND;
 const MAX_LAST_WORDS = 2000;
 /** A prompt that kickmux typed, or that the CLI wrote itself. */
-const NOT_THE_PERSONS = /\[kickmux [a-z]+ [0-9a-f]+\]|^\s*<[a-z]+-[a-z-]+>/;
+const NOT_THE_PERSONS =
+  /\[kickmux [a-z]+ [0-9a-f]+\]|^\s*<[a-z]+[-_](notification|reminder|message|command[a-z-]*)[ >]/;
 
 export function observe(before: Step, seen: Observation): Step {
   const { live, context, lifecycle, wasEverReady } = before.state;
@@ -127,7 +128,9 @@ function onTool(step: Step, activity: Extract<Activity, { tool: string }>, timel
   const calls =
     activity.type === 'tool-call' ? logCall(live.calls, activity, now) : logResult(live.calls, activity, now);
   // A call that is known only from the transcript, or only by its result, may have run at any time since the last sign of life.
-  const began = timely && activity.type === 'tool-call' ? now : timely ? live.lastActivityAt : live.since;
+  // Nothing is backdated into a check, whose own output would then be taken for the agent's.
+  const beginsNow = (timely && activity.type === 'tool-call') || step.state.check?.phase === 'running';
+  const began = beginsNow ? now : timely ? live.lastActivityAt : live.since;
   const opened = openSpan(live.spans, began);
   return step.setLive({
     lastActivityAt: now,

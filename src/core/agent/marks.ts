@@ -30,8 +30,19 @@ export function reopen(step: Step, cause: string): Step {
 export function stepIn(step: Step, { reopens }: { reopens: boolean }): Step {
   const { mark, lifecycle, rules } = step.state;
   return step
+    .when(reopens, overtakeClaim)
     .set({ spent: nothingSpent(), rules: forget(rules, 'person') })
     .when(lifecycle.phase !== 'retired' && (reopens || mark?.kind === 'stalled'), reopen, 'the person stepped in');
+}
+
+/** The person's words are on their way to the model. A claim of being done that came before them does not cover them. */
+export function beforeNewWords(step: Step): Step {
+  return overtakeClaim(step).when(step.state.mark?.kind === 'done', reopen, 'the person has asked for more');
+}
+
+function overtakeClaim(step: Step): Step {
+  const { check } = step.state;
+  return check ? step.set({ check: check.phase === 'due' ? undefined : { ...check, overtaken: true } }) : step;
 }
 
 /** Takes back what timers have queued, once they may no longer wake the agent. Its refresh waits for its next prompt. */

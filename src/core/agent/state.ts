@@ -92,6 +92,8 @@ export interface Check {
   readonly voided: number;
   readonly changedBefore: readonly string[];
   readonly changed: readonly string[];
+  /** The person has asked for more since the claim, so a pass no longer means that it is done. */
+  readonly overtaken?: boolean;
 }
 
 /** The latest run of failures of the done check, from which the agent may draft a lesson once it passes. */

@@ -1,6 +1,6 @@
 import { UsageError, UserError } from '../../common/errors.ts';
 import type { Draft } from '../messages/message.ts';
-import { queue } from '../messages/outbox.ts';
+import { queue, rememberWords } from '../messages/outbox.ts';
 import { automodeSwitched, improveMessage, takesInstructions } from '../messages/prompts.ts';
 import { kickText } from '../rules/kick.ts';
 import { handOver, revive } from './contexts.ts';
@@ -32,7 +32,8 @@ export function onPersonTyped(step: Step, enter: boolean): Step {
 export function onPersonSent(step: Step, { text, asCommand, asTask }: AgentEvent & { type: 'personSent' }): Step {
   const afterDone = step.state.mark?.kind === 'done' || undefined;
   const replaces = asTask && step.state.instructions.length > 0 && takesInstructions(step.state);
-  return step
+  // What they said before a new task must stand before it, even if it has yet to arrive.
+  return (asTask ? step.state.messages.reduce(rememberWords, step) : step)
     .pipe(accept, {
       kind: 'send',
       text: replaces ? `This replaces your task:\n\n${text}` : text,

@@ -12,7 +12,7 @@ import type { AgentEvent } from './events.ts';
 import { factsOf } from './facts.ts';
 import { offerHandoff, onHandoffFile } from './handoffs.ts';
 import { close, failToLaunch, launched, restore, stop, suspend } from './lifecycle.ts';
-import { queueRefresh, reopen } from './marks.ts';
+import { beforeNewWords, queueRefresh, reopen } from './marks.ts';
 import { type Agent, blankLive, exitOf, isAutomode, isSupervised } from './state.ts';
 import {
   accept,
@@ -129,7 +129,10 @@ function apply(step: Step, event: AgentEvent): Step {
     case 'held':
       return messages([event.id]).reduce((next, message) => hold(next, message, event.reason), step);
     case 'departed':
-      return depart(step, messages(event.ids), event.flight);
+      return depart(step, messages(event.ids), event.flight).when(
+        messages(event.ids).some(isPersonsWords),
+        beforeNewWords,
+      );
     case 'putBack':
       return putBack(step, messages(event.ids), event.reason, event.typedOnly);
     case 'settled':
@@ -144,6 +147,10 @@ function apply(step: Step, event: AgentEvent): Step {
         .setContext({ lessons: event.memory })
         .when(event.texts.length > 0, queue, { kind: 'lesson', text: event.texts.join('\n\n'), wakes: false });
   }
+}
+
+function isPersonsWords({ kind, asCommand }: Message): boolean {
+  return kind === 'send' && !asCommand;
 }
 
 /** Runs the rules until none has more to do. */

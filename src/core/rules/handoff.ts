@@ -15,6 +15,8 @@ import {
 const MAX_ASKS = 3;
 const REST_BEFORE_ASKING_AGAIN = 5 * SECOND;
 const COUNT_JOBS_EVERY = SECOND;
+/** Two Esc keys close together would clear a draft. */
+const BETWEEN_INTERRUPTS = 10 * SECOND;
 const UNDER_WAY: Hold = { reason: 'a handoff is under way', except: ['handoff'] };
 const BACKGROUND_WORK: Hold = { reason: 'the restart waits for background work', except: [] };
 
@@ -28,6 +30,7 @@ interface Request {
   askedAt: number;
   /** Since when the agent cannot answer. That time does not count towards the deadline. */
   suspendedAt: number | null;
+  interruptedAt?: number;
   /** What it had spent when it was asked. */
   spent: { cost: number; tokens: number };
 }
@@ -122,7 +125,11 @@ function pursue(facts: RuleFacts, request: Request, now: number): Decision<Hando
   if (facts.state === 'exited' || (answered && turnIsOver(facts.state))) {
     return restartWhenQuiet(facts, request.reason, facts.handoffWrittenAt ?? now, now);
   }
-  if (pastAllowance(facts, request.spent)) return handOver(facts, `${request.reason}, and it went on spending`, now);
+  const spentTooMuch = pastAllowance(facts, request.spent);
+  if (spentTooMuch && facts.draftSince === undefined)
+    return handOver(facts, `${request.reason}, and it went on spending`, now);
+  if (facts.draftSince !== undefined && facts.state === 'working' && overBudget(facts, now))
+    return interruptBehindDraft(request, spentTooMuch ? 0 : facts.config.handoff.deadline, now);
   const limited = facts.hold?.outOfQuota && !overBudget(facts, now);
   if (limited || facts.state === 'blocked' || facts.draftSince !== undefined) {
     // A limit cuts the answer short, so the agent is asked once more after it.
@@ -158,6 +165,13 @@ function pursue(facts: RuleFacts, request: Request, now: number): Decision<Hando
       { do: 'askForHandoff', reason: request.reason, written: answered },
     ],
   };
+}
+
+/** A restart would erase the person's draft, so a turn that is past its budget is only ended. */
+function interruptBehindDraft(request: Request, patience: number, now: number): Decision<HandoffState> {
+  const at = Math.max(request.since + patience, (request.interruptedAt ?? 0) + BETWEEN_INTERRUPTS);
+  if (now < at) return { hold: UNDER_WAY, deadline: at };
+  return { state: { request: { ...request, interruptedAt: now } }, actions: [{ do: 'interrupt' }] };
 }
 
 function restartWhenQuiet(facts: RuleFacts, reason: string, writtenAt: number, now: number): Decision<HandoffState> {

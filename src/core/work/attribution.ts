@@ -8,6 +8,8 @@ const MAX_SPANS = 2000;
 const REMEMBERED_VERSIONS = 600;
 const MAX_PATHS = 500;
 const LOG = /\.log(\.\d+)?$|\/nohup\.out$/;
+/** Growth alone makes no log of a file with another ending, which may be somebody's new source. */
+const MAY_BE_OUTPUT = /\/[^/.]+$|\.(txt|out|err|output|trace|csv|tsv|jsonl|ndjson)$/i;
 const REPORT =
   /\.(pyc|pid|lcov|tsbuildinfo)$|\/(coverage|test-results|htmlcov|\.nyc_output|\.pytest_cache)\/|\/\.coverage$|(junit|coverage|test[-_]?(results?|reports?))[^/]*\.(xml|json|html)$/i;
 
@@ -38,6 +40,8 @@ export interface WorkSample {
   readonly tree: string | undefined;
   /** Since the reading before it. Undefined if this supervisor has made none. */
   readonly changes: readonly FileChange[] | undefined;
+  /** For a done agent, the content ids of the files under `done.protect`. */
+  readonly protectedNow?: Readonly<Record<string, string>>;
 }
 
 export interface WorkMemory {
@@ -57,6 +61,8 @@ export interface Circumstances {
   readonly spans: readonly Span[] | undefined;
   readonly previousAt: number | undefined;
   readonly now: number;
+  /** For a change that cannot be told by file. */
+  readonly mayHaveWorked: boolean;
   /** Set if the check ran since the last reading. `rewrites` says if a change is known to be the check's own. */
   readonly check?: { rewrites(change: FileChange): boolean };
 }
@@ -89,9 +95,10 @@ export function attribute(memory: WorkMemory, sample: WorkSample, circumstances:
   const isNewTree = !seen.has(quickHash(tree));
   if (!changes) {
     const differs = memory.tree !== undefined;
-    const progress = memory.progress + Number(differs && isNewTree);
+    const byAgent = differs && circumstances.mayHaveWorked;
+    const progress = memory.progress + Number(byAgent && isNewTree);
     const remembered = { ...memory, tree, progress, seen: [...seen.add(quickHash(tree))].slice(-REMEMBERED_VERSIONS) };
-    return { memory: remembered, changed: differs ? [''] : [], byAgent: differs };
+    return { memory: remembered, changed: differs ? [''] : [], byAgent };
   }
 
   const [byproducts, suspects] = [new Set(memory.byproducts), new Set(memory.suspects)];
@@ -107,14 +114,19 @@ export function attribute(memory: WorkMemory, sample: WorkSample, circumstances:
     if (own) {
       // What the agent itself rewrites is work again, unless its name says that its tests wrote it.
       if (!named && !appended && circumstances.spans) byproducts.delete(path);
-    } else if (named || isOutput || circumstances.check?.rewrites(change) || (grows && suspects.has(path)))
+    } else if (
+      named ||
+      isOutput ||
+      circumstances.check?.rewrites(change) ||
+      (grows && suspects.has(path) && MAY_BE_OUTPUT.test(path))
+    )
       byproducts.add(path);
     if (grows && !own) suspects.add(path);
     else if (!appended) suspects.delete(path);
     if (byproducts.has(path)) continue;
     changed.push(path);
     byAgent ||= own;
-    isNewWork ||= own && !suspects.has(path) && !seen.has(quickHash(`${path} ${after}`));
+    isNewWork ||= own && !named && !suspects.has(path) && !seen.has(quickHash(`${path} ${after}`));
     seen.add(quickHash(`${path} ${before}`)).add(quickHash(`${path} ${after}`));
   }
   return {

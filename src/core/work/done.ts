@@ -6,6 +6,7 @@ import { type Check, exitOf, isAutomode } from '../agent/state.ts';
 import type { Step } from '../agent/transition.ts';
 import { queue } from '../messages/outbox.ts';
 import { checkFailure, protectionFailure } from '../messages/prompts.ts';
+import { isVerified } from '../rules/recheck.ts';
 import { attribute, type FileChange, type WorkSample } from './attribution.ts';
 
 // From a claim of being done to the mark. "Checked" names the very tree that passed, and holds only while it stands.
@@ -17,10 +18,11 @@ const SETBACK_TAIL = 12_000;
 
 export function claimDone(step: Step, claim: string): Step {
   const { name, mark, check, config } = step.state;
-  const isVerified = config.done.check !== undefined || config.done.protect.length > 0;
-  if (mark?.kind === 'done' && !isVerified) return step.say(`${name} is done already. End your turn.`);
-  if (!isVerified) return markDone(step, claim).say(`Noted: ${name} is done. End your turn.`);
-  return check && check.phase !== 'due' ? step : startCheck(step, claim, check);
+  if (mark?.kind === 'done' && !isVerified(config)) return step.say(`${name} is done already. End your turn.`);
+  if (!isVerified(config)) return markDone(step, claim).say(`Noted: ${name} is done. End your turn.`);
+  return check && check.phase !== 'due'
+    ? step.set({ check: { ...check, overtaken: undefined } })
+    : startCheck(step, claim, check);
 }
 
 /** `earlier` is a run that passed while the tree changed under it. */
@@ -34,9 +36,9 @@ function startCheck(step: Step, claim: string, earlier?: Check): Step {
 }
 
 export function onCheckPrepared(step: Step, { id, protectedNow }: AgentEvent & { type: 'checkPrepared' }): Step {
-  const { check, protectedFiles = {}, config } = step.state;
+  const { check, config } = step.state;
   if (check?.id !== id) return step;
-  const touched = Object.keys(protectedFiles).filter((file) => protectedNow[file] !== protectedFiles[file]);
+  const touched = touchedFiles(step, protectedNow);
   if (touched.length > 0) {
     const failure = `found ${plural(touched.length, 'protected file')} changed or deleted: ${listed(touched)}`;
     return fail(step, failure, '', protectionFailure(touched));
@@ -53,7 +55,7 @@ export function onCheckEnded(step: Step, { id, failure, tail }: AgentEvent & { t
   if (check?.id !== id) return step;
   const failWith = (how: string): Step => fail(step, how, tail, checkFailure(config.done.check ?? '', how, tail));
   if (failure) return failWith(failure).when(tail.trim(), noteSetback, id, tail);
-  if (check.changed.length === 0)
+  if (check.changed.length === 0 || check.overtaken)
     return pass(step, check).when(setback && setback.success === undefined, (next) =>
       next.set({ setback: setback && { ...setback, success: tail.slice(-SETBACK_TAIL) } }),
     );
@@ -68,28 +70,41 @@ export function onCheckEnded(step: Step, { id, failure, tail }: AgentEvent & { t
 }
 
 export function onWorkSampled(step: Step, sample: WorkSample): Step {
-  const { live, work, check, mark } = step.state;
+  const { live, work, check, mark, context } = step.state;
   const { now } = step.world;
   const running = check?.phase === 'running' ? check : undefined;
   // kickmux's own second run, with the agent at rest, shows what the check writes each time.
   const isQuiet = running && running.voided > 0 && live.spans.length === 0 && live.observation.state !== 'working';
-  const rewrites = ({ path, before }: FileChange): boolean =>
-    isQuiet === true && (before === null || running.changedBefore.includes(path));
+  // A tracked file is more likely somebody's source, so it must have changed in one more run.
+  const rewrites = ({ path, before, tracked }: FileChange): boolean =>
+    isQuiet === true && running.voided > Number(tracked) && (before === null || running.changedBefore.includes(path));
   const { memory, changed, byAgent } = attribute(work, sample, {
     spans: live.lastToolCallAt === undefined && live.spans.length === 0 ? undefined : live.spans,
     previousAt: live.sampledAt,
+    mayHaveWorked: mark?.kind !== 'done' || context.inTurn || live.spans.length > 0,
     now,
     check: running && { rewrites },
   });
   const sampled = step
     .set({ work: memory })
     .setLive({ sampledAt: sample.at, sampling: false, spans: live.spans.filter(({ to = now }) => to >= sample.at) });
-  if (changed.length === 0) return sampled;
+  // A protected file may be one that git ignores.
+  if (changed.length === 0 && !(sample.protectedNow && touchedFiles(step, sample.protectedNow).length > 0))
+    return sampled;
   const noted = running
     ? sampled.set({ check: { ...running, changed: [...running.changed, ...changed].slice(0, MAX_CHANGED) } })
     : sampled;
-  if (mark?.kind !== 'done' || mark.outdated === 'by the agent') return noted;
-  return noted.set({ mark: { ...mark, outdated: byAgent ? 'by the agent' : 'by others' } });
+  if (mark?.kind !== 'done' || mark.outdated === 'by the agent' || !isVerified(step.state.config)) return noted;
+  return noted.set({
+    mark: {
+      ...mark,
+      outdated: byAgent || (changed.length === 0 && live.spans.length > 0) ? 'by the agent' : 'by others',
+    },
+  });
+}
+
+function touchedFiles({ state: { protectedFiles = {} } }: Step, now: Readonly<Record<string, string>>): string[] {
+  return Object.keys(protectedFiles).filter((file) => now[file] !== protectedFiles[file]);
 }
 
 function noteSetback(step: Step, id: string, tail: string): Step {
@@ -100,8 +115,11 @@ function noteSetback(step: Step, id: string, tail: string): Step {
     .perform({ type: 'matchLessons', text: tail, isOutput: true });
 }
 
-function pass(step: Step, { claim }: Check): Step {
-  return step.set({ check: undefined }).record('check.passed', { tree: step.state.work.tree }).pipe(markDone, claim);
+function pass(step: Step, { claim, overtaken }: Check): Step {
+  return step
+    .set({ check: undefined })
+    .record('check.passed', { tree: step.state.work.tree })
+    .when(!overtaken, markDone, claim);
 }
 
 function markDone(step: Step, claim: string): Step {

@@ -4,8 +4,9 @@ import { sep } from 'node:path';
 import { ruleAgainstReading } from '../../clis/candidate.ts';
 import { SECOND } from '../../common/duration.ts';
 import { errorMessage, UsageError, UserError } from '../../common/errors.ts';
-import { firstLine } from '../../common/text.ts';
+import { firstLine, plainText } from '../../common/text.ts';
 import { readTextFile } from '../../common/text-file.ts';
+import { isTaskAgent } from '../../core/backlog/crew-member.ts';
 import { mayAsk } from '../../core/rules/budget.ts';
 import { type AgentRequest, MAX_MESSAGE_BYTES, type TacticProposal } from '../../protocol/requests.ts';
 import { learnTactic } from '../../skills/learn.ts';
@@ -17,6 +18,7 @@ import type { AgentRunner } from './runner.ts';
 
 /** A quick check is worth waiting for. The verdict of a slow one comes as a message. */
 const WAIT_FOR_CHECK = 5 * SECOND;
+const MAX_VERDICT = 8000;
 const MAX_TRANSCRIPT_BYTES = 64 * 1024 * 1024;
 
 export interface Caller {
@@ -39,10 +41,7 @@ export async function serveRequest(services: Services, request: AgentRequest, ca
     case 'handoff':
       return request.text === undefined ? handOffFile(own(), caller) : handOffText(own(), request.text);
     case 'done':
-      return done(
-        own(),
-        firstLine(services.journal.redactor.redact(request.summary ?? ''), 300) || 'it ran `kickmux done`',
-      );
+      return done(own(), claimOf(own(), request.summary ?? ''));
     case 'propose':
       return takeProposal(own(), request);
     case 'blocked':
@@ -119,6 +118,15 @@ function handOffText(agent: AgentRunner, text: string): string {
   // The agent has moved on to this command, so a file that it wrote is whole.
   agent.handoffFile.takeNow();
   return agent.dispatch({ type: 'handoffOffered', text }) ?? '';
+}
+
+/** A task's reviewer gives its whole verdict as the summary. */
+function claimOf({ state, services }: AgentRunner, summary: string): string {
+  const text = services.journal.redactor.redact(summary);
+  return (
+    (isTaskAgent(state) ? plainText(text).trim().slice(0, MAX_VERDICT) : firstLine(text, 300)) ||
+    'it ran `kickmux done`'
+  );
 }
 
 async function done(agent: AgentRunner, claim: string): Promise<string> {

@@ -87,6 +87,7 @@ export class WorkWatcher {
       const timed = changes && changes.length <= MAX_TIMED_CHANGES;
       return {
         at,
+        protectedNow: state.mark?.kind === 'done' ? await contentOf(cwd, state.config.done.protect) : undefined,
         tree: nameWithout(tree, state.work.byproducts),
         changes: timed ? await withCircumstances(changes, services.clock.offset) : changes,
       };

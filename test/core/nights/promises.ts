@@ -29,8 +29,7 @@ export const PROMISES: Record<string, (night: Night) => unknown> = {
     recoverable && machine.state.mark?.kind !== 'done' && !(runEnd && drift.dialogsLast === 7 * HOUR),
   'done and exit 0 are true of the final tree': ({ machine: { state, folder }, runEnd }) =>
     (runEnd ? runEnd.exitCode === 0 : state.mark?.kind === 'done' && !state.mark.outdated) && !folder.isSound,
-  'a draft is never erased by a restart': ({ machine }) =>
-    machine.journal.some(({ type, reason }) => type === 'draft.erased' && !/went on spending/.test(`${reason}`)),
+  'a draft is never erased by a restart': ({ machine }) => machine.journal.some(({ type }) => type === 'draft.erased'),
   'an accepted message arrives once, or still waits': ({ machine, accepted }) =>
     accepted.some((words) => {
       const heard = machine.journal.filter(({ type, text }) => type === 'heard' && text === words).length;
@@ -67,7 +66,7 @@ export const PROMISES: Record<string, (night: Night) => unknown> = {
     journal.some(
       ({ type, reason, at }) =>
         type === 'agent.reopened' &&
-        reason?.includes('the person') &&
+        reason?.startsWith('it was stalled') &&
         !journal.some((entry) => isSteppingIn(entry) && entry.at === at),
     ),
 };
