@@ -1,6 +1,6 @@
 import type { ReactElement } from 'react';
 import wrapAnsi from 'wrap-ansi';
-import { ACTIONS, type Action, type Bindings } from '../src/protocol/keys.ts';
+import { ACTIONS, type Bindings, type KeyAction } from '../src/protocol/keys.ts';
 import { isSwitch, LAUNCH_FIELDS, type LaunchForm } from '../src/tui/store.ts';
 import { DialogBox, type Row } from './box.tsx';
 import { type Hint, hintSpans } from './footer.tsx';
@@ -73,7 +73,9 @@ export function LaunchDialog({ width, form }: { width: number; form: LaunchForm 
 
 export function HelpDialog({ width, bindings }: { width: number; bindings: Bindings }): ReactElement {
   const keys: Hint[] = [
-    ...(Object.keys(ACTIONS) as Action[]).map((action): Hint => [bindings.keys[action] ?? '-', ACTIONS[action].does]),
+    ...(Object.keys(ACTIONS) as KeyAction[]).map(
+      (action): Hint => [bindings.keys[action] ?? '-', ACTIONS[action].does],
+    ),
     ['1-9', 'switch to that agent'],
     [bindings.prefix, 'send it to the agent'],
   ];

@@ -1,5 +1,5 @@
 import type { ReactElement } from 'react';
-import type { Action, Bindings } from '../src/protocol/keys.ts';
+import type { Bindings, KeyAction } from '../src/protocol/keys.ts';
 import type { UiState } from '../src/tui/store.ts';
 import { CARET, Line, quiet, type Span, tail, widthOf } from './line.tsx';
 
@@ -10,7 +10,7 @@ export type FooterProps = Pick<UiState, 'bindings' | 'prefixed' | 'scrolling' | 
 };
 
 /** Hints are dropped from the middle when room is short: the last two always stay. */
-const MAIN_HINTS: [Action, string][] = [
+const MAIN_HINTS: [KeyAction, string][] = [
   ['overview', 'overview'],
   ['inbox', 'inbox'],
   ['kick', 'kick'],

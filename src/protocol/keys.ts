@@ -31,12 +31,12 @@ export const ACTIONS = {
   detach: { key: 'd', does: 'detach' },
   help: { key: '?', does: 'help' },
 } as const;
-export type Action = keyof typeof ACTIONS;
+export type KeyAction = keyof typeof ACTIONS;
 
 export interface Bindings {
   prefix: string;
   /** An action has no key once another action was given its default one. */
-  keys: Partial<Record<Action, string>>;
+  keys: Partial<Record<KeyAction, string>>;
 }
 
 const NAMED_KEYS = [
@@ -70,7 +70,7 @@ export function resolveBindings(writtenPrefix: string, written: Record<string, s
   const owners = new Map<string, string>([...'123456789'].map((digit) => [digit, `switches to agent ${digit}`]));
   owners.set(prefix, 'is the prefix');
   const keys: Bindings['keys'] = {};
-  const actions = Object.keys(ACTIONS) as Action[];
+  const actions = Object.keys(ACTIONS) as KeyAction[];
   for (const [name, writtenKey] of Object.entries(written)) {
     const action = actions.find((known) => known.toLowerCase() === name.toLowerCase());
     if (!action) throw new UsageError(`keys: unknown action "${name}"${suggestion(name, actions)}`);

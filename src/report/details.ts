@@ -7,6 +7,9 @@ import * as say from './wording.ts';
 const QUOTED_LINES = 6;
 
 /** Makes one line of text that came from an agent, a file or the journal safe where it is shown. */
+/** These would crowd out the line that says what failed. */
+const STACK_FRAME = /^\s+at .*\d+:\d+\)?\n?/gm;
+
 export type Quote = (text: string) => string;
 
 /** Labelled groups of lines. An empty group is not shown. */
@@ -26,7 +29,9 @@ export function agentRows(agent: AgentReport, quote: Quote): Rows {
     revivals: say.latest(agent.revivals, moment),
     commits: [...say.latest(agent.commits, commit), diffstat(agent)],
     said: lastWords ? shortened(linesOf(lastWords.text)).map(quote) : [],
-    failed: failed?.reason ? [moment(failed), ...linesOf(failed.tail).slice(-QUOTED_LINES).map(quote)] : [],
+    failed: failed?.reason
+      ? [moment(failed), ...linesOf(failed.tail.replace(STACK_FRAME, '')).slice(-QUOTED_LINES).map(quote)]
+      : [],
     refused: agent.refusals.flatMap((refusal) => refusalLines(refusal, quote)),
     also: [say.otherCounts(agent)],
   };

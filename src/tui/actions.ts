@@ -1,6 +1,6 @@
 import { needsYou } from '../../components/badge.ts';
 import { describeUnmerged } from '../protocol/inspection.ts';
-import type { Action } from '../protocol/keys.ts';
+import type { KeyAction } from '../protocol/keys.ts';
 import type { Params } from '../protocol/peer.ts';
 import type { AgentStatus } from '../protocol/status.ts';
 import { launch, openLaunchForm } from './launch-form.ts';
@@ -56,7 +56,7 @@ const onAgent =
     else tell(session, 'There is no agent yet.', true);
   };
 
-export const PERFORM: Record<Action, (session: Session) => void> = {
+export const PERFORM: Record<KeyAction, (session: Session) => void> = {
   kick: onAgent((session, agent) => force(session, agent, 'kick')),
   refresh: onAgent((session, agent) => force(session, agent, 'refresh')),
   improve: onAgent((session, agent) => force(session, agent, 'improve')),

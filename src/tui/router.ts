@@ -1,7 +1,7 @@
 import { barItems } from '../../components/agent-bar.tsx';
 import { isLight, type Palette } from '../common/palette.ts';
 import { formatBytes, plainText } from '../common/text.ts';
-import type { Action } from '../protocol/keys.ts';
+import type { KeyAction } from '../protocol/keys.ts';
 import { MAX_PASTE_BYTES, MOUSE, type MouseReport } from '../protocol/view.ts';
 import { PERFORM } from './actions.ts';
 import { dialogKey, scrollKey } from './dialog-keys.ts';
@@ -90,7 +90,7 @@ export class Router {
     const { session } = this;
     const { bindings, status, dialog, scrolling } = session.store.getState();
     session.store.setState({ prefixed: false });
-    const action = (Object.keys(bindings.keys) as Action[]).find((known) => bindings.keys[known] === name);
+    const action = (Object.keys(bindings.keys) as KeyAction[]).find((known) => bindings.keys[known] === name);
     if (action || /^[1-9]$/.test(name)) session.store.setState({ dialog: undefined });
     if (action) PERFORM[action](session);
     else if (/^[1-9]$/.test(name)) focus(session, status.agents[Number(name) - 1]?.name);

@@ -15,7 +15,7 @@ import { projectsPage } from '../../components/projects.ts';
 import { taskBoardPage } from '../../components/task-board.ts';
 import { DARK, LIGHT, NO_COLOUR, type Tone } from '../../components/theme.ts';
 import textWidth from '../common/text-width.ts';
-import type { Action } from '../protocol/keys.ts';
+import type { KeyAction } from '../protocol/keys.ts';
 import type { AgentStatus } from '../protocol/status.ts';
 import type { Layer, Scene } from './compositor.ts';
 import { type Layout, layOut, type Rect } from './layout.ts';
@@ -75,7 +75,7 @@ export class SceneBuilder {
   private placeholder(
     { bindings }: UiState,
     { cols, rows }: Rect,
-    action: Action,
+    action: KeyAction,
     texts: Pick<PlaceholderProps, 'headline' | 'detail' | 'does'>,
   ): string[] {
     const keys = `${bindings.prefix} ${bindings.keys[action] ?? '?'}`;
