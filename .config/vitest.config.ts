@@ -8,6 +8,12 @@ const project = (name: string, include: string[], exclude: string[] = []) => ({
   test: { name, include, exclude },
 });
 
+/** These need no more than the default tests do, but would take `npm test` past five minutes on two cores. */
+const LONG = [
+  'test/e2e/{crash,demo,errors,records,saved-state,verdicts,worktree}.test.ts',
+  'test/{agents/state,delivery/typing,host/supervisor,lessons/agents,tabs/agents}.test.ts',
+];
+
 export default defineConfig({
   root: fileURLToPath(new URL('..', import.meta.url)),
   test: {
@@ -21,7 +27,8 @@ export default defineConfig({
     maxWorkers: 5,
     expect: { poll: { timeout: 30_000, interval: 25 } },
     projects: [
-      project('default', ['test/**/*.test.{ts,tsx}'], ['test/{agents/real,corpus,system}/**']),
+      project('default', ['test/**/*.test.{ts,tsx}'], ['test/{agents/real,corpus,system}/**', ...LONG]),
+      project('long', LONG),
       project('corpus', ['test/corpus/**/*.test.ts']),
       project('agents', ['test/agents/real/**/*.test.ts']),
       project('system', ['test/system/**/*.test.ts']),

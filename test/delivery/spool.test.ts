@@ -20,10 +20,11 @@ test('a file that is written in place goes once, when it has stopped changing', 
   const project = standInProject();
   await project.up();
   project.write(`${SPOOL}/slow`, 'The start,');
-  await project.ok('send', '--wait', 'main', 'Meanwhile.');
+  const writing = setInterval(() => appendFileSync(project.path(`${SPOOL}/slow`), '.'), 100);
+  await project.ok('send', '--wait', 'main', 'Meanwhile.').finally(() => clearInterval(writing));
   appendFileSync(project.path(`${SPOOL}/slow`), ' and the end.');
-  await project.hears('and the end.');
-  expect(project.timesHeard('The start, and the end.')).toBe(1);
+  await project.hears(/The start,\.* and the end\./);
+  expect(project.timesHeard('The start,')).toBe(1);
 });
 
 test('a 1 GB file, a binary file, a pipe and links are refused by name and kept, under a small heap', async () => {
