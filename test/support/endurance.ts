@@ -82,3 +82,11 @@ export async function expectHandoffSurvivesKill(way: keyof typeof WAYS_TO_HAND_O
   await project.down();
   return crashed;
 }
+
+/** Kills the server after each of a handoff's writes in turn. Gives the number of steps. */
+export async function killAtEachStep(way: keyof typeof WAYS_TO_HAND_OFF) {
+  let step = 1;
+  const named = (error: Error) => Promise.reject(new Error(`killed at step ${step}`, { cause: error }));
+  while (await expectHandoffSurvivesKill(way, step).catch(named)) step++;
+  return step;
+}

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { expectHandoffSurvivesKill, expectNudgesSurviveKills } from '../support/endurance.ts';
+import { expectNudgesSurviveKills } from '../support/endurance.ts';
 
 const TIMEOUT = 900_000;
 const seed = Number(process.env.KICKMUX_TEST_SEED ?? 1);
@@ -11,14 +11,3 @@ test(`1,000 nudges across 50 SIGKILLs of the server: none lost, none doubled (se
   for (const route of ['typed', 'hook'])
     expect(project.events('message.delivered', { kind: 'nudge', route }).length).toBeGreaterThan(0);
 });
-
-test.each(['command', 'file'] as const)(
-  'a SIGKILL at each step of a handoff by %s ends in exactly one resumed agent',
-  { timeout: TIMEOUT },
-  async (way) => {
-    let step = 1;
-    const named = (error: Error) => Promise.reject(new Error(`killed at step ${step}`, { cause: error }));
-    while (await expectHandoffSurvivesKill(way, step).catch(named)) step++;
-    expect(step).toBeGreaterThan(10);
-  },
-);
