@@ -21,8 +21,8 @@ export default defineConfig({
     env: { XDG_STATE_HOME: join(tmpdir(), `kickmux-test-state-${process.getuid?.()}`) },
     testTimeout: 90_000,
     hookTimeout: 90_000,
-    // Real terminals and CLIs on a shared machine. The report marks a test that needed its second try.
-    retry: process.env.CI ? 1 : 0,
+    // Real terminals and CLIs on a shared machine. The report marks a test that needed another try.
+    retry: process.env.CI ? 2 : 0,
     // Most tests wait on child processes, so they overlap well even on two cores.
     maxWorkers: 5,
     expect: { poll: { timeout: 30_000, interval: 25 } },

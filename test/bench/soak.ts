@@ -1,5 +1,5 @@
 // Soak: the host's and the supervisor's memory, descriptors and orphans while busy stand-ins restart. Linux only.
-// Usage: npm run soak -- [--agents 32] [--restarts 500] [--minutes 20]. It exits 1 if a target is missed.
+// Usage: npm run soak -- [--agents 32] [--restarts 500] [--minutes 20] [--growth 5]. It exits 1 if a target is missed.
 import { spawn } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -9,7 +9,9 @@ import { standInProject } from '../support/agents.ts';
 import { atEnd, cleanUp } from '../support/cleanup.ts';
 
 const option = (value: string) => ({ type: 'string', default: value }) as const;
-const { values } = parseArgs({ options: { agents: option('32'), restarts: option('500'), minutes: option('20') } });
+const { values } = parseArgs({
+  options: { agents: option('32'), restarts: option('500'), minutes: option('20'), growth: option('5') },
+});
 const names = Array.from({ length: Number(values.agents) }, (_, index) => `agent${index}`);
 const wanted = Number(values.restarts);
 const duration = Number(values.minutes) * 60_000;
@@ -129,7 +131,7 @@ async function soak() {
   return [
     ['restarts', restarts, `at least ${wanted}`, restarts >= wanted],
     ['messages delivered', delivered, `at least ${expected}`, delivered >= expected],
-    atMost('memory growth, second quarter to last (%)', growth('megabytes'), 5),
+    atMost('memory growth, second quarter to last (%)', growth('megabytes'), Number(values.growth)),
     atMost('descriptor growth, second quarter to last (%)', growth('descriptors'), 15),
     atMost('most orphans at once', Math.max(...samples.map(({ orphans }) => orphans)), 0),
     atMost('processes left after `down`', agentProcesses().length, 0),

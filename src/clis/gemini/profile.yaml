@@ -48,6 +48,8 @@ leaveLimit: 'high demand[^╰]*\d\. Stop\b'
 input:
   # An Enter that comes right after a paste is taken as a line break.
   delay: 150ms
+  # It shows its prompt before a resumed conversation has been loaded.
+  startup: 3s
   mentions: anywhere
 
 conversation:

@@ -13,7 +13,7 @@ const ORDER = 'Read the handoff above and continue at once';
 /** An agent that stops early, and so meets each mechanism in turn. */
 async function driftingAgent() {
   // A time of day comes once, however slow the machine is.
-  const soon = new Date(Date.now() + 12_000);
+  const soon = new Date(Date.now() + 25_000);
   const project = await realProject('claude', {
     files: { 'skills/counting/SKILL.md': '# Counting\n\n**Never count one twice.**\n' },
     agent: {
