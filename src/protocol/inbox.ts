@@ -36,6 +36,13 @@ export type InboxHeadline = Pick<InboxItem, 'id' | 'kind' | 'agent' | 'since' | 
 export interface InboxMethods {
   /** Oldest first. With `shown`, these become the requests that an `answer` with no `id` is bound to. */
   inbox(params: { shown?: boolean; agent?: string }): { items: InboxItem[] };
-  /** Fails, and does nothing, if the request has closed or changed. `text` says what came of it. */
-  answer(params: { agent?: string; id?: string; answer: Answer }): { agent: string; id: string; text: string };
+  /**
+   * Fails, and does nothing, if the request has closed or changed. `text` says what came of it. `by` is for the journal,
+   * and is the shell if left out.
+   */
+  answer(params: { agent?: string; id?: string; answer: Answer; by?: 'screen' }): {
+    agent: string;
+    id: string;
+    text: string;
+  };
 }

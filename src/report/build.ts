@@ -4,17 +4,14 @@ import { dial, greet } from '../protocol/dial.ts';
 import type { JournalEvent } from '../protocol/events.ts';
 import type { InboxItem } from '../protocol/inbox.ts';
 import type { Status } from '../protocol/status.ts';
-import { type Glance, journalFiles, latestEvents, readJournalFile } from '../store/journal-reader.ts';
+import { eventOf, journalFiles, latestEvents, splitJournalFile } from '../store/journal-reader.ts';
 import { addCommits } from './commits.ts';
 import type { Report } from './report.ts';
+import { sceneLines, tellingLines } from './skim.ts';
 import { Tally } from './tally.ts';
 
 /** How far before the report's start the journal is read, to know what each agent was doing by then. */
 const LEAD_IN = DAY;
-/** Of that part, only these events matter. */
-const SETS_THE_SCENE = /^(agent|server|task|commits)\.|^check\.passed/;
-/** The bulk of a journal, which tells the report nothing. */
-const ROUTINE = /^(message\.(queued|held)|kick\.(scheduled|skipped))$/;
 
 export interface Scope {
   /** With neither this nor `run`, the report covers the 24 hours up to the journal's last event. */
@@ -35,11 +32,13 @@ export async function buildReport(
   const tally = new Tally(from);
   const files = journalFiles(root, Math.max(0, run ? from : from - LEAD_IN));
   const first = new Date(Math.max(0, from)).toISOString();
-  const matters: Glance = (at, type) =>
-    at >= first ? !ROUTINE.test(type) : type === 'agent.state' ? 'latest' : SETS_THE_SCENE.test(type);
   for (const [index, file] of files.entries()) {
     onProgress?.(`${index + 1}/${files.length}`);
-    for (const event of readJournalFile(file, 0, matters).events) if (wanted(event)) tally.add(event);
+    const { earlier, later } = splitJournalFile(file, first);
+    for (const line of sceneLines(earlier).concat(tellingLines(later))) {
+      const event = eventOf(line);
+      if (event && wanted(event)) tally.add(event);
+    }
   }
   let inbox: InboxItem[] | undefined;
   for (const id of new Set([...tally.unfinished(), ...(run ? [] : [undefined])])) {

@@ -6,10 +6,10 @@ import * as say from './wording.ts';
 
 const QUOTED_LINES = 6;
 
-/** Makes one line of text that came from an agent, a file or the journal safe where it is shown. */
 /** These would crowd out the line that says what failed. */
 const STACK_FRAME = /^\s+at .*\d+:\d+\)?\n?/gm;
 
+/** Makes one line of text that came from an agent, a file or the journal safe where it is shown. */
 export type Quote = (text: string) => string;
 
 /** Labelled groups of lines. An empty group is not shown. */

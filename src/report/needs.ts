@@ -4,12 +4,11 @@ import type { AgentReport, Need, Report } from './report.ts';
 
 /** What waits for the person, oldest first, each with the commands that deal with it. `inbox` is a running server's. */
 export function needsOf({ agents, tasks, backlog }: Omit<Report, 'needs'>, inbox: InboxItem[] | undefined): Need[] {
-  const needs: Need[] = (inbox ?? []).map(({ agent, kind, since, title, answers, commands }) => ({
-    who: agent ?? kind,
-    at: since,
-    reason: title,
-    // One line is too little to allow anything on, so the whole request is read first.
-    commands: answers.includes('allow') ? ['kickmux inbox'] : commands,
+  const needs: Need[] = (inbox ?? []).map((item) => ({
+    who: item.agent ?? item.kind,
+    at: item.since,
+    reason: item.title,
+    commands: commandsOf(item),
   }));
   for (const agent of agents) {
     const isListed = !agent.run && inbox?.some((item) => item.agent === agent.name);
@@ -26,6 +25,13 @@ export function needsOf({ agents, tasks, backlog }: Omit<Report, 'needs'>, inbox
   }
   if (backlog?.take) needs.push({ who: 'backlog', at: backlog.at, reason: backlog.reason, commands: [backlog.take] });
   return needs.sort((a, b) => a.at - b.at);
+}
+
+/** A report binds no answer, so each names its request. Its one line is too little to allow anything on. */
+function commandsOf({ id, title, text, answers, commands }: InboxItem): string[] {
+  if (answers.length === 0) return commands;
+  if (answers.includes('allow') || text.trim() !== title) return ['kickmux inbox'];
+  return commands.map((command) => command.replace(/^kickmux answer /, () => `kickmux answer --id ${shellWord(id)} `));
 }
 
 function commandsFor({ name, run, outcome }: AgentReport, serverRuns: boolean): string[] {

@@ -118,15 +118,10 @@ export class Tally {
   }
 
   private source(run: string | undefined): Source {
-    const source = this.sources.get(run) ?? { agents: new Map(), lastAt: 0, stopped: false };
-    this.sources.set(run, source);
-    return source;
+    return this.sources.getOrInsertComputed(run, () => ({ agents: new Map(), lastAt: 0, stopped: false }));
   }
 
   private agent(run: string | undefined, name: string): AgentTally {
-    const { agents } = this.source(run);
-    const tally = agents.get(name) ?? new AgentTally(name, run, this.from);
-    agents.set(name, tally);
-    return tally;
+    return this.source(run).agents.getOrInsertComputed(name, () => new AgentTally(name, run, this.from));
   }
 }

@@ -75,7 +75,7 @@ export function serveClient(server: Server, peer: Peer): void {
   peer.handle('inbox', async (params) => ({ items: await server.inbox.list(params, pane !== undefined) }));
   peer.handle('answer', (params) => {
     asPerson('answering');
-    return server.inbox.answer(params, 'shell');
+    return server.inbox.answer(params, params.by === 'screen' ? 'screen' : 'shell');
   });
 
   peer.handle('up', ({ env, configFile, once, fresh }) => {

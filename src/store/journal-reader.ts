@@ -8,18 +8,10 @@ import { restoreRecords } from './records.ts';
 export const JOURNAL_FILE_BYTES: number = 4 * 1024 * 1024;
 const VERSION = 1;
 const FILE_NAME = /^\d{4}-\d\d-\d\d\.\d{3,}\.v(\d+)\.jsonl$/;
-/** How kickmux begins each line: the time stands at a fixed place, and the type follows it. */
-const TIME_START = '{"at":"'.length;
-const TIME_END = TIME_START + '2027-01-05T18:00:00.000Z'.length;
-const BEFORE_TYPE = '","type":"';
-const TYPE_START = TIME_END + BEFORE_TYPE.length;
-const SOURCE = /","agent":"[^"]*"(?:,"run":"\w*")?/y;
-
-/**
- * Judges a line by its time and type alone, which spares the parsing of most of a long journal. Of the lines in a row
- * that get `latest`, only each agent's last is wanted.
- */
-export type Glance = (at: string, type: string) => boolean | 'latest';
+/** How kickmux begins each line, so that a time can be compared without parsing. */
+const LINE_START = '{"at":"';
+const TIME_LENGTH = '2027-01-05T18:00:00.000Z'.length;
+const NEWLINE = 10;
 
 /** One file for each UTC day and 4 MB. The names sort by time and carry the format's version. */
 export function journalFileName(day: string, part: number): string {
@@ -53,39 +45,21 @@ function filesOf(root: string, since: number, hasVersion: (version: number) => b
     .sort();
 }
 
-/** The whole lines after byte `from`, and where the next read should start. What fails `glance` may be left out. */
-export function readJournalFile(
+/** The whole lines after byte `from`, and where the next read should start. No event in `earlier` is from `first` on. */
+export function splitJournalFile(
   file: string,
+  first: string,
   from: number = 0,
-  glance?: Glance,
-): { events: JournalEvent[]; end: number } {
-  const { text, end } = wholeLines(file, from);
-  const events: JournalEvent[] = [];
-  const latest = new Map<string, string>();
-  const take = (line: string): void => {
-    const event = eventOf(line);
-    if (event) events.push(event);
-  };
-  const takeLatest = (): void => {
-    for (const line of latest.values()) take(line);
-    latest.clear();
-  };
-  for (let start = 0, stop = text.indexOf('\n'); stop >= 0; start = stop + 1, stop = text.indexOf('\n', start)) {
-    const typeEnd =
-      glance && text.startsWith(BEFORE_TYPE, start + TIME_END) ? text.indexOf('"', start + TYPE_START) : -1;
-    const verdict =
-      typeEnd < 0 ||
-      glance?.(text.slice(start + TIME_START, start + TIME_END), text.slice(start + TYPE_START, typeEnd));
-    if (verdict === 'latest') {
-      SOURCE.lastIndex = typeEnd;
-      latest.set(SOURCE.exec(text)?.[0] ?? '', text.slice(start, stop));
-    } else if (verdict) {
-      if (latest.size > 0) takeLatest();
-      take(text.slice(start, stop));
-    }
+): { earlier: string; later: string; end: number } {
+  const bytes = wholeLines(file);
+  const text = bytes.toString('utf8', from);
+  // A file holds the events of the day in its name.
+  let split = basename(file) < first.slice(0, 10) ? text.length : 0;
+  for (; text.startsWith(LINE_START, split); split = text.indexOf('\n', split) + 1) {
+    const timeStart = split + LINE_START.length;
+    if (text.slice(timeStart, timeStart + TIME_LENGTH) >= first) break;
   }
-  takeLatest();
-  return { events, end };
+  return { earlier: text.slice(0, split), later: text.slice(split), end: bytes.length };
 }
 
 /** The last `count` events that pass the filter, oldest first. It reads only as far back as it must. */
@@ -96,10 +70,10 @@ export function latestEvents(
 ): JournalEvent[] {
   const events: JournalEvent[] = [];
   for (const file of journalFiles(root).reverse()) {
-    const { text } = wholeLines(file, 0);
-    for (let stop = text.length - 1; stop > 0 && events.length < count; ) {
-      const before = text.lastIndexOf('\n', stop - 1);
-      const event = eventOf(text.slice(before + 1, stop));
+    const bytes = wholeLines(file);
+    for (let stop = bytes.length - 1; stop > 0 && events.length < count; ) {
+      const before = bytes.lastIndexOf(NEWLINE, stop - 1);
+      const event = eventOf(bytes.toString('utf8', before + 1, stop));
       if (event && wanted(event)) events.push(event);
       stop = before;
     }
@@ -108,14 +82,13 @@ export function latestEvents(
   return events.reverse();
 }
 
-function wholeLines(file: string, from: number): { text: string; end: number } {
+function wholeLines(file: string): Buffer {
   const bytes = readBytes(file, { maxBytes: 4 * JOURNAL_FILE_BYTES, refuseLinks: true });
-  const end = bytes.lastIndexOf('\n') + 1;
-  return { text: bytes.toString('utf8', from, end), end };
+  return bytes.subarray(0, bytes.lastIndexOf(NEWLINE) + 1);
 }
 
 /** Undefined for a line torn by a crash or a full disk. */
-function eventOf(line: string): JournalEvent | undefined {
+export function eventOf(line: string): JournalEvent | undefined {
   try {
     const event: JournalEvent = JSON.parse(line);
     return typeof event.at === 'string' && typeof event.type === 'string' ? event : undefined;

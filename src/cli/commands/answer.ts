@@ -15,7 +15,7 @@ interface AnswerOptions {
 export function define(command: Command): void {
   command
     .usage('[options] <agent> --allow | --deny [reason...] | <text...>')
-    .argument('[agent]', 'who is answered; it may be left out with --id, or if there is one agent')
+    .argument('[agent]', 'who is answered; if no words follow, it may be left out with --id, or if there is one agent')
     .argument('[words...]', 'the reply, or the reason for --deny; - reads it from standard input')
     .addOption(new Option('--allow', 'allow it, this once').conflicts('deny'))
     .option('--deny', 'deny it')

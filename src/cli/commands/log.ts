@@ -4,7 +4,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
 import { UsageError } from '../../common/errors.ts';
 import type { JournalEvent } from '../../protocol/events.ts';
-import { journalFiles, latestEvents, newerJournalNotice, readJournalFile } from '../../store/journal-reader.ts';
+import {
+  eventOf,
+  journalFiles,
+  latestEvents,
+  newerJournalNotice,
+  splitJournalFile,
+} from '../../store/journal-reader.ts';
 import { printEvents } from '../event-line.ts';
 import { example, projectOf, sinceOption, warn } from '../helpers.ts';
 
@@ -59,9 +65,11 @@ async function showLog(root: string, agent: string | undefined, options: LogOpti
     (type === undefined || type.some((word) => event.type.includes(word) || event.kind === word));
   const offsets = new Map<string, number>();
   const readOn = (file: string): JournalEvent[] => {
-    const { events, end } = readJournalFile(file, offsets.get(file), (at) => at >= first);
+    const { later, end } = splitJournalFile(file, first, offsets.get(file));
     offsets.set(file, end);
-    return events.filter(wanted);
+    return (later.match(/[^\n]+/g) ?? [])
+      .map(eventOf)
+      .filter((event): event is JournalEvent => event !== undefined && wanted(event));
   };
   let shown = 0;
   const show = async (events: JournalEvent[]): Promise<void> => {

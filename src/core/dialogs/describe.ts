@@ -21,7 +21,7 @@ function oneLine(rows: string[]): string {
 /** Whether the dialog on the screen can be about this request. */
 export function echoes(shown: ShownDialog, request: DialogRequest): boolean {
   const rows = shown.rows.map(bare);
-  return linesOf(request).some((line) => showsLine(rows, line));
+  return request.kind === shown.kind && linesOf(request).some((line) => showsLine(rows, line));
 }
 
 /**

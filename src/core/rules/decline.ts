@@ -32,9 +32,10 @@ export const decline: Rule<DeclineState> = {
   decide(facts: RuleFacts, { refused, dealtWith, closingSince }: DeclineState, now: number): Decision<DeclineState> {
     if (closingSince !== undefined) {
       const moved = facts.state !== 'blocked' || (facts.dialog !== undefined && facts.dialog.id !== dealtWith);
-      return moved || now >= closingSince + CLOSING
-        ? { state: { refused, dealtWith } }
-        : { deadline: closingSince + CLOSING };
+      if (moved) return { state: { refused, dealtWith } };
+      if (now < closingSince + CLOSING) return { deadline: closingSince + CLOSING };
+      // The key never went in, as the screen did not come to rest. The next try counts as one more refusal.
+      return { state: { refused, dealtWith: null }, deadline: now + SECOND };
     }
     const { dialog, paused, mark } = facts;
     const patience = patienceWithDialogs(facts);

@@ -27,7 +27,12 @@ function itemsOf({ state, launch, services }: AgentRunner): InboxItem[] {
     add(mark.at.toString(36), 'blocked', mark.reason, mark.at, [`kickmux answer ${shellWord(name)} "YOUR ANSWER"`]);
   else if (mark?.kind === 'stalled') add('stalled', 'stalled', mark.reason, live.stateSince, remedies(state));
   const listed = cause === 'stalled' || cause === 'question' || (cause === 'blocked' && launch?.dialogs.inHand);
-  if (cause && needsPerson && !listed) add(cause, 'attention', needsPerson, live.stateSince, remedies(state));
+  if (cause && needsPerson && !listed) {
+    const isUnrecognised = live.observation.state === 'unknown' || live.observation.state === 'starting';
+    const screen = isUnrecognised && launch?.session.terminal.text().replace(/^\s*\n/gm, '');
+    const text = screen ? `${needsPerson}\n\nOn its screen:\n${screen}` : needsPerson;
+    add(cause, 'attention', text, live.stateSince, remedies(state));
+  }
   return items;
 }
 

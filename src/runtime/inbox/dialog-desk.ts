@@ -162,7 +162,9 @@ export class DialogDesk {
 
   #read(payload: unknown): DialogRequest | undefined {
     try {
-      return this.#ports.hooks?.read(payload);
+      const request = this.#ports.hooks?.read(payload);
+      // A tool that is not the CLI's own may have an input of a known name and another type.
+      return typeof request?.text === 'string' ? request : undefined;
     } catch {
       // The screen still tells of the dialog.
       return undefined;

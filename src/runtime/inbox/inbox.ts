@@ -12,7 +12,7 @@ import { dialogDetails } from './agent-dialogs.ts';
 import { PhoneLink } from './phone-link.ts';
 import { inboxItems } from './sources.ts';
 
-type Route = 'shell' | 'phone';
+type Route = 'shell' | 'screen' | 'phone';
 
 /** Shows the person what waits, and takes their answers, from a shell, the TUI or the phone. */
 export class Inbox {

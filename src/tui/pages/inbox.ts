@@ -28,7 +28,7 @@ export function inboxItemKey(session: Session, open: Dialog & { type: 'inboxItem
     if (!item.answers.includes(answer.type)) return open;
     report(
       session,
-      session.peer.call('answer', { id: item.id, answer }).then(({ text }) => text),
+      session.peer.call('answer', { id: item.id, answer, by: 'screen' }).then(({ text }) => text),
     );
     return list;
   };
