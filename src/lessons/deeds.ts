@@ -1,4 +1,5 @@
 import { fold, type Keyword, keywordMatches } from './keywords.ts';
+import { effectiveArguments, operands, respelt } from './same-commands.ts';
 import { parseScript, type ShellCommand } from './shell-script.ts';
 
 const names = (list: string): Set<string> => new Set(list.split(' '));
@@ -7,6 +8,8 @@ const names = (list: string): Set<string> => new Set(list.split(' '));
 const PREFIXES = names(
   '! { if then elif else while until do time sudo doas env command builtin exec nohup nice ionice setsid stdbuf timeout xargs',
 );
+/** Their options that take a value, as in `sudo -u me` and `xargs -I {}`. */
+const PREFIX_OPTION = /^-[ugCI]$/;
 /** They print what files hold. */
 const READERS = names('cat head tail less more bat nl sed awk grep egrep fgrep rg ag ack jq diff strings');
 const GIT_READERS = names('show diff log grep blame');
@@ -17,18 +20,19 @@ const TALKERS = new Set([
 ]);
 /** They add nothing of their own to what a reader prints. */
 const QUIET = names('cd pwd ls find wc sort uniq cut tr echo printf true for done fi }');
-const SHELLS = names('sh bash zsh dash ksh fish su');
+const SHELLS = names('sh bash zsh dash ksh fish su flock');
 /** All their arguments are a script. */
-const EVALUATORS = names('eval ssh watch');
+const EVALUATORS = names('eval ssh watch trap');
 /** Their quoted arguments and their input are statements that they carry out. */
 const CLIENTS = names('psql mysql mariadb sqlite3 duckdb redis-cli mongosh mongo clickhouse-client');
+const NAMING_OPTION = /^(?:-m|--(?:label|title|message|name))$/;
 const MAX_DEPTH = 5;
 
 /** What a command line does, without what it only says: messages, searches, comments and the text of files. */
 export interface Deeds {
-  /** The words of each command. */
+  /** The words of each command, and again in its other spellings. */
   commands: string[][];
-  /** The same as one text, with the operators between them. */
+  /** The commands as one text, with the operators between them. */
   text: string;
   /** The here-documents that are not run. */
   written: string;
@@ -44,19 +48,19 @@ export function deedsOf(script: string, depth: number = 0): Deeds {
     const start = programIndex(command.words);
     const [first = '', ...args] = command.words.slice(start);
     const program = programName(first);
-    const piped = command.operator === '|' ? programName(commands[index + 1]?.words.at(-1) ?? '') : '';
-    const inner = depth < MAX_DEPTH ? scriptsIn(command, program, args, SHELLS.has(piped)) : [];
+    const piped = command.operator === '|' ? (commands[index + 1]?.words ?? []) : [];
+    const inner = depth < MAX_DEPTH ? scriptsIn(command, program, args, shellCall(piped)?.runsInput) : [];
     const reads = READERS.has(program) || (program === 'git' && GIT_READERS.has(operands(args)[0] ?? ''));
-    const isStatement = [piped, ...command.words].some((word) => CLIENTS.has(programName(word)));
-    const saysOnly = reads || TALKERS.has(program) || isRehearsal(program, args);
+    const isStatement = indexOfRun(command.words, CLIENTS) !== -1 || indexOfRun(piped, CLIENTS) !== -1;
     // Otherwise, an argument with a space in it is a message or a title.
     const acted = isStatement
       ? [...args, ...command.input]
-      : saysOnly
+      : reads || TALKERS.has(program)
         ? []
-        : args.map((arg) => (/\s/.test(arg) ? '…' : arg));
+        : effectiveArguments(program, args).map((arg) => (/\s/.test(arg) ? '…' : arg));
     const words = [...command.words.slice(0, start), program, ...acted];
-    deeds.commands.push(words);
+    const otherArgs = respelt(program, acted);
+    deeds.commands.push(words, ...(otherArgs ? [[program, ...otherArgs]] : []));
     deeds.text += `${[...words, ...command.redirections, command.operator].join(' ')}\n`;
     if (!isStatement && inner.length === 0) deeds.written += command.input.join('');
     if (inner.length === 0)
@@ -77,16 +81,27 @@ export function deedsOf(script: string, depth: number = 0): Deeds {
 /** Whether a command does what a keyword says: the same program and operands, and its options in any order. */
 export function doesKeyword({ commands, text }: Deeds, keyword: Keyword): boolean {
   const [program = '', ...wanted] = keyword.parts.join('*').split(' ');
+  const capitals =
+    keyword.written
+      .match(/(?<=\s)-[a-zA-Z]{1,3}(?!\S)/g)
+      ?.join('')
+      .match(/[A-Z]/g) ?? [];
+  // `git branch -D` is not `git branch -d`.
+  const candidates = commands.filter((words) => capitals.every((letter) => shortOptions(words).includes(letter)));
   const isRun = (words: string[]): boolean =>
     words.some((word, at) => programName(word) === program && hasArguments(words.slice(at + 1), wanted));
   // As text, --force would be found in --force-with-lease, and . in .github.
   const mustEnd = /^(--[\w-]+|\.)$/.test(wanted.at(-1) ?? program);
-  return commands.some(isRun) || (!mustEnd && keywordMatches(keyword, fold(text)));
+  return candidates.some(isRun) || (!mustEnd && candidates.length > 0 && keywordMatches(keyword, fold(text)));
+}
+
+function shortOptions(args: string[]): string {
+  return args.filter((arg) => /^-[a-z]+$/i.test(arg)).join('');
 }
 
 function hasArguments(written: string[], wanted: string[]): boolean {
   const args = written.map((arg) => arg.toLowerCase());
-  const letters = args.filter((arg) => /^-[a-z]+$/.test(arg)).join('');
+  const letters = shortOptions(args);
   const hasOption = (option: string): boolean =>
     args.some((arg) => arg === option || arg.startsWith(`${option}=`)) ||
     (/^-[a-z]{1,3}$/.test(option) && [...option].every((letter) => letters.includes(letter)));
@@ -103,32 +118,43 @@ function hasArguments(written: string[], wanted: string[]): boolean {
 }
 
 /** The scripts that a command hands to a shell. */
-function scriptsIn({ words, input }: ShellCommand, program: string, args: string[], feedsShell: boolean): string[] {
-  if (feedsShell) return [...input, ...(program === 'echo' || program === 'printf' ? args : [])];
-  if (EVALUATORS.has(program)) return [...input, ...args.filter((arg) => /\s/.test(arg))];
-  if (program === 'git' && args.includes('foreach')) return args.slice(args.indexOf('foreach') + 1);
-  const shell = TALKERS.has(program) ? -1 : words.findIndex((word) => SHELLS.has(programName(word)));
-  if (shell === -1) return [];
-  const option = words.findIndex((word, at) => at > shell && /^-[a-z]*c[a-z]*$/.test(word));
-  return option === -1 ? input : words.slice(option + 1, option + 2);
+function scriptsIn({ words, input }: ShellCommand, program: string, args: string[], feedsShell?: boolean): string[] {
+  const printed = program === 'echo' || program === 'printf' ? args.map((arg) => arg.replaceAll('\\n', '\n')) : [];
+  if (feedsShell) return [...input, ...printed];
+  const runsArguments = program === 'git' && ['submodule', 'rebase'].includes(operands(args)[0] ?? '');
+  if (EVALUATORS.has(program) || runsArguments)
+    return [...input, ...args.filter((arg) => /\s/.test(arg)).map((arg) => arg.replace(/^--exec=/, ''))];
+  const shell = shellCall(words);
+  return shell?.runsInput ? input : (shell?.scripts ?? []);
 }
 
-function isRehearsal(program: string, args: string[]): boolean {
-  const isDryClean = program === 'git' && args.includes('clean') && args.some((arg) => /^-[a-z]*n/i.test(arg));
-  return isDryClean || args.includes('--dry-run') || args.includes('--help');
+/** What the shell in a command runs, if there is one: its `-c`, its input, or a file, which is not known. */
+function shellCall(words: string[]): { runsInput: boolean; scripts: string[] } | undefined {
+  const at = indexOfRun(words, SHELLS);
+  if (at === -1) return undefined;
+  const args = words.slice(at + 1).filter((arg) => arg !== '--');
+  const option = args.findIndex((arg) => /^-[a-z]*c[a-z]*$/.test(arg));
+  if (option !== -1) return { runsInput: false, scripts: args.slice(option + 1, option + 2) };
+  const namesFile = args.some((arg) => /^[^-].*[./]/.test(arg));
+  return { runsInput: args.includes('-s') || !namesFile, scripts: [] };
+}
+
+/** Where a command runs one of these programs, as in `docker exec db psql`. In `--label bash` it runs none. */
+function indexOfRun(words: string[], programs: Set<string>): number {
+  if (TALKERS.has(programName(words[programIndex(words)] ?? ''))) return -1;
+  return words.findIndex((word, at) => programs.has(programName(word)) && !NAMING_OPTION.test(words[at - 1] ?? ''));
 }
 
 function programIndex(words: string[]): number {
   const at = words.findIndex(
-    (word, index) => !PREFIXES.has(word) && !/^\w+=/.test(word) && !(index > 0 && /^[-\d]/.test(word)),
+    (word, index) =>
+      !PREFIXES.has(word) &&
+      !/^\w+=/.test(word) &&
+      !(index > 0 && (/^[-\d]/.test(word) || PREFIX_OPTION.test(words[index - 1] ?? ''))),
   );
   return at === -1 ? words.length : at;
 }
 
 function programName(word: string): string {
   return word.slice(word.lastIndexOf('/') + 1).toLowerCase();
-}
-
-function operands(args: string[]): string[] {
-  return args.filter((arg, at) => !arg.startsWith('-') && !/^-c$/i.test(args[at - 1] ?? ''));
 }

@@ -27,6 +27,7 @@ export function fold(text: string): string {
 }
 
 export interface Keyword {
+  written: string;
   /** The literal text between wildcards, folded. Empty at an end that has a wildcard. */
   parts: string[];
 }
@@ -34,7 +35,7 @@ export interface Keyword {
 /** Undefined for a keyword that would match any text, or that is over the limit. */
 export function parseKeyword(written: string): Keyword | undefined {
   if (written.length > MAX_TRIGGER_LENGTH || !/[^*\s]/.test(written)) return undefined;
-  return { parts: fold(written).trim().split(/\*+/) };
+  return { written, parts: fold(written).trim().split(/\*+/) };
 }
 
 export function isSingleWord(written: string): boolean {

@@ -114,7 +114,9 @@ export class Matcher {
 /** All of an event that a trigger may look at, as the index takes it. */
 export function searchable({ text, tool, deeds }: LessonEvent): string {
   const plain = text.includes('\x1b') || text.includes('\x9b') ? plainText(text) : text;
-  return `${plain}${tool ? toolPhrase(tool) : ''}${deeds?.text ?? ''}`.toLowerCase().normalize();
+  return `${plain}${tool ? toolPhrase(tool) : ''}${deeds?.text ?? ''}${deeds?.commands.flat().join(' ') ?? ''}`
+    .toLowerCase()
+    .normalize();
 }
 
 /** Marked, so that a tool's name is seldom found in a text. */

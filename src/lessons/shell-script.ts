@@ -20,6 +20,9 @@ const BARE = /[^ \t\r\n;&|<>()'"\\$`]+/y;
 const IN_QUOTES = /[^"\\$`]+/y;
 const SINGLE_QUOTED = /'[^']*'?|\$'(?:[^'\\]|\\[\s\S])*'?/y;
 const BACKQUOTED = /`[^`]*`?/y;
+/** No command is in these, and their `<<`, `#` and spaces are not the shell's. */
+const ARITHMETIC = /\$?\(\((?:[^()]|\([^()]*\)){0,500}\)\)/y;
+const PARAMETER = /\$\{[^{}$`]*\}/y;
 const SUBSTITUTION = /[$<>]\(/y;
 /** Stands for what a substitution gives, which is not known. */
 const UNKNOWN = '$_';
@@ -29,6 +32,11 @@ export function parseScript(script: string, depth: number = 0): ShellCommand[] {
   const parser = new ScriptParser(script, depth);
   parser.readCommands(false);
   return parser.commands.filter(({ words, redirections }) => words.length + redirections.length > 0);
+}
+
+function unquoted(quoted: string): string {
+  const text = quoted.replace(/^\$?'|'$/g, '');
+  return quoted.startsWith('$') ? text.replace(/\\([n'\\])/g, (_, sign) => (sign === 'n' ? '\n' : sign)) : text;
 }
 
 class ScriptParser {
@@ -48,7 +56,7 @@ class ScriptParser {
     let command = this.startCommand();
     let brackets = 0;
     while (this.at < this.script.length) {
-      if (this.take(BLANKS)) continue;
+      if (this.take(BLANKS) || (this.script[this.at] === '(' && this.take(ARITHMETIC))) continue;
       const redirection = this.take(REDIRECTION);
       const operator = redirection ? '' : this.take(OPERATOR);
       if (redirection) this.readRedirection(command, redirection);
@@ -82,7 +90,7 @@ class ScriptParser {
     let word = '';
     for (let before = -1; before < this.at && this.at < this.script.length; ) {
       before = this.at;
-      word += this.take(BARE) + this.take(SINGLE_QUOTED).replace(/^\$?'|'$/g, '') + this.readSubstitution();
+      word += this.take(BARE) + unquoted(this.take(SINGLE_QUOTED)) + this.take(PARAMETER) + this.readSubstitution();
       if (this.at > before) continue;
       const character = this.script[this.at] ?? '';
       if (!'"\\$'.includes(character)) break;
@@ -95,6 +103,7 @@ class ScriptParser {
 
   private readSubstitution(): string {
     if (this.depth >= MAX_DEPTH) return '';
+    if (this.script[this.at] === '$' && this.take(ARITHMETIC)) return UNKNOWN;
     const backquoted = this.take(BACKQUOTED);
     if (!backquoted && !this.take(SUBSTITUTION)) return '';
     this.depth++;

@@ -36,6 +36,22 @@ test.each([
   'git clean -xdf',
   'git checkout HEAD -- .',
   'git push origin main -f',
+  'git push origin +HEAD:main',
+  'git checkout main --force',
+  'git switch --discard-changes main',
+  'git checkout HEAD .',
+  'git restore -SW :/',
+  'git checkout -- ./',
+  'git clean -fd -enode_modules',
+  'pkill --full vite',
+  'pkill -9 node',
+  'sudo -u test git reset --hard',
+  'cat <<EOF | sudo bash -s\ngit reset --hard\nEOF',
+  'printf "git reset --hard\\n" | sh',
+  "bash -c $'git status\\ngit reset --hard'",
+  'echo $((1 << 2))\n((a = 1 << 2))\ngit reset --hard',
+  'git rebase --exec "git reset --hard" main',
+  'trap "git reset --hard" EXIT',
 ])('the shipped guards stop %j', (command) => {
   expect(shipped.guards(call(command))).toHaveLength(1);
 });
@@ -58,6 +74,11 @@ test.each([
   'git checkout -b fix',
   'git stash push -f',
   'git push --force-with-lease',
+  'git push -nf',
+  'git restore --staged .',
+  'echo "git reset --hard" | grep bash',
+  'gh issue create --label bash --body-file - <<EOF\ngit reset --hard\nEOF',
+  'bash save-note.sh <<EOF\ngit reset --hard\nEOF',
 ])('they let %j pass, and it does not use their lesson up', (command) => {
   expect(shipped.guards(call(command))).toEqual([]);
   expect(shipped.match(call(command))).toEqual([]);
@@ -69,6 +90,11 @@ const guarded = (match: string | object, guard: string) =>
 test.each([
   [{ keywords: ['drop table'] }, 'psql -c "DROP TABLE users"', 'git commit -m "drop table users"'],
   [{ keywords: ['rm -rf'] }, 'rm -f -r build', 'rm -r build'],
+  [{ keywords: ['rm -rf'] }, 'rm --recursive --force build', 'rm --force build'],
+  [{ keywords: ['git push --force'] }, 'git push -uf origin a', 'git push -u origin a'],
+  [{ keywords: ['kubectl delete --force'] }, 'kubectl delete pod a --force', 'kubectl delete -f a.yaml'],
+  [{ keywords: ['git branch -D'] }, 'git branch -D a', 'git branch -d a'],
+  [{ keywords: ['drop table'] }, 'echo "DROP TABLE a" | psql -d app', 'grep "drop table" bin/psql'],
   [{ keywords: ['kubectl delete'] }, 'kubectl -n prod delete pod a', 'kubectl get delete'],
   [{ keywords: ['> .env'] }, 'echo a >.env', 'echo "a > .env"'],
   [{ patterns: ['^npm publish$'] }, 'ls; npm  publish', 'echo npm publish'],
