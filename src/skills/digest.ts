@@ -47,7 +47,7 @@ export function digestOf({ name, paths, document, tactics }: DigestSource): stri
 
   return [
     header,
-    ...outline.filter((entry) => kept.has(entry)).map(({ line }) => line),
+    ...outline.flatMap((entry) => kept.get(entry) ?? []),
     ...(titles.length > 0 ? [TACTICS_HEADING, ...titleLines] : []),
     ...(omissions.length > 0 ? ['', `Left out: ${omissions.join(', ')}. The full skill has them.`] : []),
   ].join('\n');
@@ -57,21 +57,33 @@ function lengthOf(lines: readonly string[]): number {
   return lines.reduce((sum, line) => sum + line.length + 1, 0);
 }
 
-function selectEntries(outline: readonly Entry[], room: number, sourceLines: number): Set<Entry> {
-  const kept = new Set<Entry>();
+/** The entries that stay, each with its line. */
+function selectEntries(outline: readonly Entry[], room: number, sourceLines: number): Map<Entry, string> {
+  const kept = new Map<Entry, string>();
   let used = 0;
-  // Of rules that cannot all stay, the short ones go first, so that the most do.
-  const tieBreak = ({ rank, line, order }: Entry): number => (rank <= RANK.stressedRule ? line.length : order);
-  for (const entry of outline.toSorted((a, b) => a.rank - b.rank || tieBreak(a) - tieBreak(b))) {
+  const keepIfItFits = (entry: Entry, line: string): void => {
+    const growth = line.length - (kept.get(entry)?.length ?? -1);
+    if (used + growth > room) return;
+    used += growth;
+    kept.set(entry, line);
+  };
+  // Of stressed rules that cannot all stay, the short ones go in first, so that the most do. Then gists become whole.
+  const leastOf = ({ gist, line }: Entry): string => gist ?? line;
+  const stressed = outline
+    .filter(({ rank }) => rank <= RANK.stressedRule)
+    .sort((a, b) => a.rank - b.rank || leastOf(a).length - leastOf(b).length);
+  for (const entry of stressed) keepIfItFits(entry, leastOf(entry));
+  for (const entry of stressed) keepIfItFits(entry, entry.line);
+  const others = outline.filter(({ rank }) => rank > RANK.stressedRule);
+  for (const entry of others.sort((a, b) => a.rank - b.rank || a.order - b.order)) {
     const fits = used + entry.line.length < room;
     // A shorter rule may still fit.
     if (!fits && entry.rank <= RANK.rule) continue;
-    used += entry.line.length + 1;
     // The line budget keeps a digest in proportion to its skill. Only the hard limit may cost a rule.
     const leastLines = entry.rank <= RANK.prose ? MIN_BODY_LINES : MIN_LINES_FOR_DETAIL;
     const lineBudget = Math.max(leastLines, sourceLines / SOURCE_LINES_PER_LINE);
     if (!fits || (kept.size >= lineBudget && entry.rank > RANK.rule)) break;
-    kept.add(entry);
+    keepIfItFits(entry, entry.line);
   }
   return kept;
 }

@@ -20,6 +20,8 @@ export const RANK = {
 export interface Entry {
   kind: 'heading' | 'rule' | 'sentence';
   line: string;
+  /** Of a bold rule in a long sentence, the part that stays when there is no room for all of it. */
+  gist?: string;
   rank: number;
   /** Breaks ties in rank, so that a cut thins every section and does not drop the last ones. */
   order: number;
@@ -35,6 +37,9 @@ interface LeadIn {
 const FRAME_HEADINGS = 3;
 const MAX_RULE = 600;
 const MAX_LEAD_IN = 48;
+/** What a gist may keep on each side of the bold words. */
+const MAX_SURROUNDINGS = 100;
+const CLAUSE_BREAK = /\s[—–-]\s|[;:]\s|\s\(|[；：（]/g;
 const RULE = /\b(?:never|must|always|do not|don['’]t)\b(?!-)|必须|必須|禁止|严禁|绝不|永远|始终|务必|不得|切勿/i;
 const SHOUTED = /\b(?:NEVER|MUST|ALWAYS|DO NOT|DON'T|CRITICAL|IMPORTANT)\b/;
 /** One line of capitals, fenced for emphasis. */
@@ -50,11 +55,12 @@ export function outlineOf(blocks: readonly Block[]): Entry[] {
   let order = 0;
   let majorHeadings = 0;
 
-  const addSentence = (text: string, rank: number): void => {
+  const addSentence = (text: string, rank: number, gist?: string): void => {
     const kind = rank <= RANK.rule ? 'rule' : 'sentence';
-    // A sentence that opens with # would read as a heading.
-    const line = `- ${firstLine(text, kind === 'rule' ? MAX_RULE : 200).replace(/^#/, '\\#')}`;
-    if (rank < (entries.get(line)?.rank ?? Infinity)) entries.set(line, { kind, line, rank, order: order++ });
+    // Cutting off the end of a very long sentence could cut off the rule.
+    const line = asLine(gist && text.length > MAX_RULE ? gist : text, kind === 'rule' ? MAX_RULE : 200);
+    if (rank < (entries.get(line)?.rank ?? Infinity))
+      entries.set(line, { kind, line, gist: gist && asLine(gist, MAX_RULE), rank, order: order++ });
   };
 
   for (const [index, block] of blocks.entries()) {
@@ -72,7 +78,8 @@ export function outlineOf(blocks: readonly Block[]): Entry[] {
       const asHeading = isFrame ? RANK.rule : isMajor ? RANK.majorHeading : RANK.minorHeading;
       const rank = Math.min(asHeading, ...sentencesOf(text).map((sentence) => rankOfRule(sentence) ?? asHeading));
       entries.set(`${index}`, { kind: 'heading', line, rank, order: isFrame ? -1 : block.depth });
-      if (RULE.test(text) || PROHIBITION.test(text)) leadIns.set(parent, asLeadIn({ text, prose: text, bold: '' }));
+      if (RULE.test(text) || PROHIBITION.test(text))
+        leadIns.set(parent, asLeadIn({ text, prose: text, bold: '', stresses: [] }));
       order = 0;
     } else if (kind === 'paragraph' || kind === 'item' || kind === 'heading') {
       const sentences = joinRunInHeading(sentencesOf(text));
@@ -85,13 +92,44 @@ export function outlineOf(blocks: readonly Block[]): Entry[] {
       const leadIn = kind === 'item' ? leadIns.get(parent) : undefined;
       for (const [position, sentence] of sentences.entries()) {
         const rank = rankOf(sentence, position === 0, holder !== undefined);
-        if (leadIn && position === 0)
-          addSentence(`${leadIn.text}: ${sentence.text}`, Math.min(rank ?? RANK.fragment, leadIn.rank));
-        else if (rank !== undefined) addSentence(sentence.text, rank);
+        const gist = rank === RANK.boldRule ? gistOf(sentence) : undefined;
+        if (leadIn && position === 0) {
+          const led = (words: string): string => `${leadIn.text}: ${words}`;
+          addSentence(led(sentence.text), Math.min(rank ?? RANK.fragment, leadIn.rank), gist && led(gist));
+        } else if (rank !== undefined) addSentence(sentence.text, rank, gist);
       }
     }
   }
   return [...entries.values()];
+}
+
+function asLine(text: string, most: number): string {
+  // A sentence that opens with # would read as a heading.
+  return `- ${firstLine(text, most).replace(/^#/, '\\#')}`;
+}
+
+/** The bold rule with the rest of its clause. A short opening stays too, as it often says when the rule holds. */
+function gistOf({ text, stresses }: Sentence): string | undefined {
+  const rules = stresses.filter((stress) => RULE.test(stress));
+  const [first = text, last = text] = [rules[0], rules.at(-1)];
+  const from = Math.max(0, text.indexOf(first));
+  const to = text.lastIndexOf(last) + last.length;
+  const [before, after] = [text.slice(0, from), text.slice(to)];
+  const clauseBefore = before.split(CLAUSE_BREAK).at(-1) ?? '';
+  const clauseAfter = after.split(CLAUSE_BREAK)[0] ?? '';
+  const start = before.length <= MAX_SURROUNDINGS ? before : `… ${lastWords(clauseBefore)}`;
+  const end = firstLine(`…${clauseAfter}`, MAX_SURROUNDINGS).slice(1);
+  const gist = `${start}${text.slice(from, to)}${end}${end === after || end.endsWith('…') ? '' : ' …'}`;
+  return gist.length < text.length ? gist : undefined;
+}
+
+function lastWords(text: string): string {
+  return text.length > MAX_SURROUNDINGS
+    ? text
+        .slice(-MAX_SURROUNDINGS)
+        .replace(/^\S*\s/, '')
+        .toWellFormed()
+    : text;
 }
 
 function rankOfRule({ prose, bold }: Sentence): number | undefined {
@@ -133,7 +171,9 @@ function asLeadIn(sentence: Sentence): LeadIn | undefined {
 function joinRunInHeading(sentences: Sentence[]): Sentence[] {
   const [first, second, ...rest] = sentences;
   if (!first || !second || first.bold !== first.text || countWords(first.text) > 3) return sentences;
-  return [{ text: `${first.text} ${second.text}`, prose: `${first.prose} ${second.prose}`, bold: first.bold }, ...rest];
+  const joined = (part: 'text' | 'prose' | 'bold'): string => `${first[part]} ${second[part]}`.trim();
+  const stresses = [...first.stresses, ...second.stresses];
+  return [{ text: joined('text'), prose: joined('prose'), bold: joined('bold'), stresses }, ...rest];
 }
 
 /** The shallowest depth that has more than a lone title, and at least 2. */

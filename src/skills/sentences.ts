@@ -6,6 +6,8 @@ export interface Sentence {
   prose: string;
   /** The part of it that is bold. */
   bold: string;
+  /** The same, stretch by stretch. */
+  stresses: string[];
 }
 
 const WIDE = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\u3000-\u303f\uff00-\uffef]/u;
@@ -16,26 +18,30 @@ const inlineParser = new MarkdownIt({ html: true });
 // Nothing is rendered, so link targets need no encoding.
 inlineParser.normalizeLink = (url: string): string => url;
 
-/** Splits one paragraph. A line wrap ends no sentence, and neither does a stop inside code. */
+/** Splits one paragraph. A line wrap ends no sentence, and neither does a stop inside code or amid bold. */
 export function sentencesOf(paragraph: string): Sentence[] {
   const inline = inlineParser.parseInline(paragraph, {})[0]?.children ?? [];
   const sentences: Sentence[] = [];
-  let current: Sentence = { text: '', prose: '', bold: '' };
+  let current: Sentence = { text: '', prose: '', bold: '', stresses: [] };
   let boldDepth = 0;
   const add = (text: string, prose: string = text): void => {
     current.text += text;
     current.prose += prose;
-    if (boldDepth > 0) current.bold += text;
+    if (boldDepth === 0) return;
+    current.bold += text;
+    current.stresses.push((current.stresses.pop() ?? '') + text);
   };
   const finish = (): void => {
-    const text = current.text.replace(/\s+/g, ' ').trim();
-    if (/[\p{L}\p{N}]/u.test(text)) sentences.push({ text, prose: current.prose, bold: current.bold.trim() });
-    current = { text: '', prose: '', bold: '' };
+    const { text, prose, bold, stresses } = current;
+    if (/[\p{L}\p{N}]/u.test(text))
+      sentences.push({ text: tidy(text), prose, bold: bold.trim(), stresses: stresses.map(tidy) });
+    current = { text: '', prose: '', bold: '', stresses: [] };
   };
 
   for (const [index, { type, content }] of inline.entries()) {
-    if (type === 'strong_open') boldDepth++;
-    else if (type === 'strong_close') boldDepth--;
+    if (type === 'strong_open') {
+      if (boldDepth++ === 0) current.stresses.push('');
+    } else if (type === 'strong_close') boldDepth--;
     else if (type === 'code_inline') add(`\`${content}\``, ' ');
     else if (type === 'html_inline' && !content.startsWith('<!--')) add(content, ' ');
     else if (type === 'softbreak' || type === 'hardbreak') add(wrapsWideText(inline, index) ? '' : ' ');
@@ -43,6 +49,7 @@ export function sentencesOf(paragraph: string): Sentence[] {
       let from = 0;
       for (const stop of content.matchAll(SENTENCE_END)) {
         const to = stop.index + stop[0].length;
+        if (boldDepth > 0 && (to < content.length || inline[index + 1]?.type !== 'strong_close')) continue;
         add(content.slice(from, to));
         finish();
         from = to;
@@ -52,6 +59,10 @@ export function sentencesOf(paragraph: string): Sentence[] {
   }
   finish();
   return sentences;
+}
+
+function tidy(text: string): string {
+  return text.replace(/\s+/g, ' ').trim();
 }
 
 /** Chinese and Japanese put no space where a line wraps. */

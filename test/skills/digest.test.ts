@@ -149,3 +149,13 @@ test('bold rules go in before headings, plain rules and tactics, wherever they s
   for (const kept of ['do not skip the build', 'always stop there', 'force a push', 'You must ask before these'])
     expect(text).toContain(kept);
 });
+
+test('bold rules in long sentences are cut to their clause before any is left out, and are whole if there is room', () => {
+  const reasons = 'the reasons go on and on, '.repeat(12);
+  const rule = (n: number) => `In step ${n}, **never guess. Look it up** first — ${reasons}and they end here.`;
+  const crowded = digest(range(100).map(rule).join('\n\n'));
+  for (const n of range(100)) expect(crowded).toContain(`- In step ${n}, never guess. Look it up first`);
+  expect(crowded).toContain('- In step 99, never guess. Look it up first …');
+  expect(digest(rule(1))).toContain('and they end here.');
+  expect(bodyOf(`${reasons.repeat(3)}so; on Fridays **never push**.`)).toEqual(['- … on Fridays never push.']);
+});
