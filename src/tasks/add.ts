@@ -68,7 +68,7 @@ function markdownFor(text: string, file: string, title: string, body: string): s
   const depth = headingsOf(readMarkdown(text)).at(-1)?.depth ?? 2;
   // The end of the file may be a list of criteria, where a box is no task.
   const forms = marks
-    ? [`\n${marks} Task ${id}: ${title}${body && `\n\n${body}`}`]
+    ? ['Step', 'Task'].map((word) => `\n${marks} ${id ? `${word} ${id}` : word}: ${title}${body && `\n\n${body}`}`)
     : [item, `\n${'#'.repeat(Math.min(depth, 2))} More tasks\n\n${item}`];
   const form = forms.find((addition) => tasksInMarkdown(`${text}\n${addition}`, file).length > tasks.length);
   if (!form)

@@ -7,7 +7,7 @@ type Fields = Map<string, unknown>;
 const ID = ['id', 'key', 'taskid', 'storyid'];
 const TITLE = ['title', 'name', 'summary', 'task', 'story', 'description'];
 const FINISHED = ['passes', 'passed', 'complete', 'completed', 'done'];
-const NEEDS = ['dependson', 'dependencies', 'depends', 'blockedby', 'needs', 'deps'];
+export const NEEDS: string[] = ['dependson', 'dependencies', 'depends', 'blockedby', 'needs', 'deps'];
 const BOOKKEEPING =
   /^(?:status|state|priority|ordinal|lastrun|assignee|(?:created|updated|closed|completed)(?:at|date|by))$/;
 
@@ -39,6 +39,7 @@ export function taskFromFields(written: unknown, place: string): WrittenTask {
     text: () => outlineOf(written),
     state: stateOf(fields),
     needs: NEEDS.filter((name) => fields.has(name)).flatMap((name) => idsIn(fields.get(name))),
+    parent: parentOf(fields),
     priority: priorityNamed(fields.get('priority')),
     place,
   };
@@ -47,6 +48,12 @@ export function taskFromFields(written: unknown, place: string): WrittenTask {
 function stateOf(fields: Fields): WrittenState {
   if (FINISHED.some((name) => fields.get(name) && /^(?:true|yes)$/i.test(String(fields.get(name))))) return 'done';
   return stateNamed(first(fields, ['status', 'state']) ?? '');
+}
+
+function parentOf(fields: Fields): string | undefined {
+  const edges = fields.get('dependencies');
+  const edge = Array.isArray(edges) && edges.find((each) => each?.type === 'parent-child');
+  return edge ? first(fieldsOf(edge), ['dependsonid']) : first(fields, ['parenttaskid']);
 }
 
 function idsIn(value: unknown): string[] {

@@ -4,7 +4,8 @@ import { UsageError } from '../common/errors.ts';
 import { readFrontmatter } from '../common/frontmatter.ts';
 import { headingsOf, readMarkdown } from '../common/markdown.ts';
 import { readTextFile } from '../common/text-file.ts';
-import { fieldsOf, taskFromFields } from './from-fields.ts';
+import { fieldsOf, NEEDS, taskFromFields } from './from-fields.ts';
+import { dependenciesIn, KnownIds, mayNameDependencies } from './references.ts';
 import { foldId, stateStatedIn, type WrittenTask } from './task.ts';
 
 const MAX_TASK_BYTES = 1024 * 1024;
@@ -29,20 +30,31 @@ export function taskFilesIn(folder: string): string[] {
 export function tasksInFolder(folder: string, name: string): WrittenTask[] {
   const read = taskFilesIn(folder).map((file) => readTask(join(folder, file), file, join(name, file)));
   if (read.every(({ ordinal }) => Number.isFinite(ordinal))) read.sort((one, other) => one.ordinal - other.ordinal);
-  const byId = new Map(read.map(({ task }) => [foldId(task.id ?? ''), task]));
+  const names = read.flatMap(({ task }) => [task.id ?? '', ...(task.aliases ?? [])]);
+  const present = new Set(names.map(foldId));
   const filedAway = new Set(
     ['../completed', '../archive/tasks', 'completed', 'done']
       .map((place) => join(folder, place))
       .flatMap((place) => (existsSync(`${place}/.`) ? taskFilesIn(place) : []))
-      .map((file) => foldId(splitFileName(file)[0])),
+      .flatMap((file) => namesOf(file).map(foldId)),
   );
-  for (const { task, parent } of read) {
-    task.needs = task.needs.filter((id) => byId.has(foldId(id)) || !filedAway.has(foldId(id)));
-    const whole = parent === undefined ? undefined : byId.get(foldId(String(parent)));
-    if (whole && !task.needs.some((id) => byId.get(foldId(id)) === whole))
-      whole.follows = [...(whole.follows ?? []), task];
+  let known: KnownIds | undefined;
+  for (const { task, body } of read) {
+    if (body !== undefined && mayNameDependencies(body)) {
+      known ??= new KnownIds(names);
+      const own = [task.id ?? '', ...(task.aliases ?? [])].map(foldId);
+      task.needs = dependenciesIn(body, known).filter((id) => !own.includes(foldId(id)));
+    }
+    task.needs = task.needs.filter((id) => present.has(foldId(id)) || !filedAway.has(foldId(id)));
   }
   return read.map(({ task }) => task);
+}
+
+/** `007-login.md` is also `007-login`, `007` and `7`. */
+function namesOf(file: string): string[] {
+  const [id] = splitFileName(file);
+  const [numbered] = /^(?:[a-z]+[-_]?)?\d+(?:\.\d+)*(?=[-_ ])/i.exec(id) ?? [];
+  return [file, id, ...(numbered ? [numbered, numbered.replace(/^0+(?=\d)/, '')] : [])];
 }
 
 /** `back-12 - Allow-clearing.md` has an id and a title. Any other name is both. */
@@ -52,7 +64,14 @@ function splitFileName(file: string): [id: string, title: string] {
   return [id, title.replace(/[-_]+/g, ' ')];
 }
 
-function readTask(path: string, file: string, place: string): { task: WrittenTask; ordinal: number; parent: unknown } {
+interface TaskInFile {
+  task: WrittenTask;
+  ordinal: number;
+  /** Given only if the frontmatter says nothing of dependencies. */
+  body: string | undefined;
+}
+
+function readTask(path: string, file: string, place: string): TaskInFile {
   const { data, body, error } = readFrontmatter(readTextFile(path, { maxBytes: MAX_TASK_BYTES }));
   if (error) throw new UsageError(`${place}:${error.line}: ${error.message}`);
   const fields = fieldsOf(data);
@@ -62,11 +81,12 @@ function readTask(path: string, file: string, place: string): { task: WrittenTas
     task: {
       ...task,
       id: task.id ?? id,
+      aliases: namesOf(file),
       title: task.title || headingsOf(readMarkdown(body)).find(({ depth }) => depth === 1)?.text || title,
       state: fields.has('status') ? task.state : (stateStatedIn(body) ?? task.state),
       text: () => [fields.get('description'), body].filter(Boolean).join('\n\n').trim(),
     },
     ordinal: Number(fields.get('ordinal')),
-    parent: fields.get('parenttaskid'),
+    body: NEEDS.some((name) => fields.has(name)) ? undefined : body,
   };
 }

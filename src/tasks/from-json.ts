@@ -15,6 +15,12 @@ export function tasksInJson(text: string, name: string): WrittenTask[] {
     const task = taskFromFields(written, `${name}, task ${index + 1}`);
     if (!task.title && !task.id) throw new UsageError(`${task.place}: has no title, description or id`);
     task.title ||= task.id ?? '';
+    // Task Master lets a task depend on subtask 2.1, which is done with the rest of task 2.
+    const subtasks: unknown = written && Reflect.get(Object(written), 'subtasks');
+    if (Array.isArray(subtasks)) {
+      task.aliases = subtasks.map((part) => `${task.id}.${part?.id}`);
+      task.needs = task.needs.filter((id) => !task.aliases?.includes(id));
+    }
     return task;
   });
 }

@@ -4,9 +4,14 @@ import { stateStatedIn, type WrittenState, type WrittenTask } from './task.ts';
 
 const TASK_HEADING =
   /^[^\p{L}\p{N}]*(?:\[[ xX]\]\s*)?(?:task|iteration|story|ticket)[\s#]+([\w.-]*\d[\w.-]*?)[*_]*(?:\s*[:.)–—]|\s+-|\s|$)[*_]*\s*(.*)$/iu;
+const UNNUMBERED_HEADING = /^(?:\[[ xX]\]\s+|[^\p{L}\p{N}]*Task(?: ([A-Z]))?[*_]*:[*_]*\s+)(.+)$/u;
+/** Such headings are mostly sections of a checklist, so they are tasks only in a file that has no others. */
+const STEP_HEADING = /^[^\p{L}\p{N}]*(?:step|phase|milestone)\s+(\d[\w.]*?)[*_]*(?:\s*[:.)–—]|\s+-)[*_]*\s+(.+)$/iu;
+/** `-[ ]`, `- [ x]`, a box with no bullet, and the `- [ ]*` of an optional task. */
+const LOOSE_BOX = /^([ \t]*)(?:[-*+](?=\[)|(?=\[)|[-*+] (?=\[(?: [xX ]|[xX] |.\]\*)))\[ *([xX]?) *\]\*?(?= )/gm;
 /** Boxes under such a heading or label say when work is finished. They are not work. */
 const CRITERIA =
-  /^[^\p{L}]*(?:(?:success|acceptance|exit|completion|done) criteria(?: checklist)?|definition of done|legend)[^\p{L}]*$/iu;
+  /^[^\p{L}]*(?:(?:success|acceptance|exit|completion|done) criteria(?: checklist)?|definition of done|validation checklist|legend)(?: *\([^)]*\))?[^\p{L}]*$/iu;
 const PHASE = /^[^\p{L}]*phase\b/iu;
 const LEADING_TAGS = /^(?:\[(?:P\d?|US[^\]]*)\]\s+)+/;
 const DONE_SIGN = /✅|✔|\[x\]|[([](?:done|completed?)[)\]]|[-–—:]\s*\**(?:DONE|COMPLETED?)\**$/i;
@@ -19,9 +24,10 @@ interface Source {
 
 /** A plan with a heading for each task, or else a checklist. */
 export function tasksInMarkdown(text: string, name: string): WrittenTask[] {
-  const source = { name, lines: text.split('\n'), blocks: readMarkdown(text) };
-  const plan = planTasks(source);
-  return plan.length > 0 ? plan : checklistTasks(source);
+  const source = { name, lines: text.split('\n'), blocks: readMarkdown(text.replace(LOOSE_BOX, '$1- [$2]')) };
+  const plan = planTasks(source, taskHeading);
+  const tasks = plan.length > 0 ? plan : checklistTasks(source);
+  return tasks.length > 0 ? tasks : planTasks(source, stepHeading);
 }
 
 function isBox(block: Block): block is Item {
@@ -68,20 +74,26 @@ function putInSequence(groups: WrittenTask[][]): void {
   }
 }
 
-function planTasks({ name, lines, blocks }: Source): WrittenTask[] {
+type Naming = { id: string | undefined; title: string } | undefined;
+
+function planTasks({ name, lines, blocks }: Source, naming: (heading: Heading) => Naming): WrittenTask[] {
   const headings = headingsOf(blocks);
-  const boxes = headings.some(taskHeading) ? blocks.filter(isBox) : [];
+  const boxes = headings.some(naming) ? blocks.filter(isBox) : [];
   const tasks: WrittenTask[] = [];
   let boxesWithIds = 0;
   let covered = 0;
   let nextBox = 0;
   for (const [index, heading] of headings.entries()) {
-    const named = heading.line >= covered && taskHeading(heading);
+    const named = heading.line >= covered && naming(heading);
     if (!named) continue;
     let after = index + 1;
     while ((headings[after]?.depth ?? 0) > heading.depth) after++;
     // A title such as "# Story 12: Login" is not a task, if there are tasks under it.
-    if (headings.slice(index + 1, after).some(({ text }) => TASK_HEADING.test(text)) && heading.depth === 1) continue;
+    if (
+      headings.slice(index + 1, after).some(({ text }) => TASK_HEADING.test(text)) &&
+      (heading.depth === 1 || !named.id)
+    )
+      continue;
     covered = headings[after]?.line ?? lines.length;
     const steps: Item[] = [];
     for (let box = boxes[nextBox]; box && box.line < covered; box = boxes[++nextBox])
@@ -93,19 +105,26 @@ function planTasks({ name, lines, blocks }: Source): WrittenTask[] {
     tasks.push({ id: named.id, title, text: () => text, state: planState(heading, text, steps), needs: [], place });
   }
   // spec-kit groups its tasks under stories, and one stray heading does not turn a long checklist into a plan.
-  if (boxesWithIds > 0 || (tasks.length === 1 && !headings.some(({ text }) => /^task\s/i.test(text)))) return [];
+  if (boxesWithIds > 0 || (tasks.length === 1 && !headings.some(({ text }) => /^task\s+\S*\d/i.test(text)))) return [];
   addNamedNeeds(tasks, ({ text }) => text());
   const saysItsOrder = tasks.some(({ text }) => /^[-* \t]*(?:depends on|dependencies|blocked by)\**:/im.test(text()));
   if (!saysItsOrder && tasks.every(({ needs }) => needs.length === 0)) putInSequence(tasks.map((task) => [task]));
   return tasks;
 }
 
-function taskHeading({ text }: Heading): { id: string; title: string } | undefined {
+function taskHeading({ text }: Heading): Naming {
   const [, number, title = ''] = TASK_HEADING.exec(text) ?? [];
   if (number) return { id: number, title };
   // "## 1. Setup" is a section, but "### US-001: Log in" is a task.
   const [id, rest] = splitId(text.replace(/^\[[ xX]\]\s*/, ''));
-  return id && /^(?:T\d|[A-Z]+-\d)/i.test(id) ? { id, title: rest } : undefined;
+  if (id && /^(?:T\d|[A-Z]+-\d)/i.test(id)) return { id, title: rest };
+  const [, letter, unnumbered] = UNNUMBERED_HEADING.exec(text) ?? [];
+  return unnumbered ? { id: letter ?? id, title: id ? rest : unnumbered } : undefined;
+}
+
+function stepHeading({ text }: Heading): Naming {
+  const [, id, title] = STEP_HEADING.exec(text) ?? [];
+  return title ? { id, title } : undefined;
 }
 
 function planState(heading: Heading, text: string, steps: Item[]): WrittenState {
@@ -128,13 +147,20 @@ function checklistTasks({ name, lines, blocks }: Source): WrittenTask[] {
   let above: Heading[] = [];
   let underCriteria = false;
   let phase: Heading | undefined;
+  let criteriaEnd: number | undefined;
   for (const block of blocks) {
+    // A label's list ends at the first gap in it.
+    if (!block.parent) {
+      const isLabel = block.kind === 'paragraph' && CRITERIA.test(block.text);
+      const goesOn = isBox(block) && block.line <= (criteriaEnd ?? -1) && !splitId(block.text)[0];
+      criteriaEnd = isLabel ? block.end + 1 : goesOn ? block.end : undefined;
+    }
     if (block.kind === 'heading' && !block.parent && !block.quoted) {
       above = [...above.filter(({ depth }) => depth < block.depth), block];
       underCriteria = above.some(({ text }) => CRITERIA.test(text));
       phase = above.findLast(({ text }) => PHASE.test(text));
     }
-    if (underCriteria || !isBox(block) || !block.text) continue;
+    if (underCriteria || criteriaEnd !== undefined || !isBox(block) || !block.text) continue;
     const [id, rest] = splitId(block.text);
     const state = boxState(block);
     let holder = block.parent;

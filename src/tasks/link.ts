@@ -53,19 +53,26 @@ function link(written: WrittenTask[], file: string, { missingIsFatal }: { missin
     namesakes.push(task);
     linked.set(source, task);
   }
+  // An id counts before another task's alias.
+  const byAlias = new Map<string, Task[]>();
+  for (const [{ aliases = [] }, task] of linked)
+    for (const alias of new Set(aliases.map(foldId))) byAlias.getOrInsert(alias, []).push(task);
+  const find = (id: string): Task[] | undefined => byId.get(foldId(id)) ?? byAlias.get(foldId(id));
+  for (const [{ parent, needs }, task] of linked)
+    for (const whole of (parent && find(parent)) || [])
+      if (whole !== task && !needs.some((id) => find(id)?.includes(whole))) whole.needs.push(task.id);
   for (const [source, task] of linked) {
     if (source.needs.length === 0 && !source.follows) continue;
     const named = source.needs.flatMap((id) => {
-      const found = byId.get(foldId(id));
+      const found = find(id);
       if (found || task.state !== 'open') return found?.map((needed) => needed.id) ?? [];
       const problem = `${source.place}: ${task.id} depends on ${id}, and no task has that id`;
       if (missingIsFatal) throw new UsageError(problem);
       warnings.push(`${problem}, so it waits`);
       return id;
     });
-    task.needs = [
-      ...new Set([...(source.follows ?? []).flatMap((earlier) => linked.get(earlier)?.id ?? []), ...named]),
-    ];
+    const earlier = (source.follows ?? []).flatMap((other) => linked.get(other)?.id ?? []);
+    task.needs = [...new Set([...task.needs, ...earlier, ...named])];
   }
   const tasks = [...linked.values()];
   refuseCycles(tasks, file);

@@ -18,8 +18,10 @@ export function splitId(line: string): [id: string | undefined, rest: string] {
   return id && !TERM.test(id) ? [id.replace('#', ''), line.slice(opening.length)] : [undefined, line];
 }
 
-const CUE = /\b(?:depends?[ _-]?(?:on|upon)|blocked[ _-]?by|dependenc(?:y|ies)|depends|deps|needs|requires|after)\b/gi;
+const CUE =
+  /\b(?:depends?[ _-]?(?:on|upon)|blocked[ _-]?by|dependenc(?:y|ies)|depends|deps|prerequisites?|needs|requires|after)\b/gi;
 const MAX_RANGE = 1000;
+const MAX_LIST = 1000;
 
 export const mayNameDependencies = (text: string): boolean => text.search(CUE) !== -1;
 
@@ -30,19 +32,32 @@ export const mayNameDependencies = (text: string): boolean => text.search(CUE) !
 export function dependenciesIn(text: string, known: KnownIds): string[] {
   const found: string[] = [];
   for (const cue of text.matchAll(CUE)) {
-    const rest = text.slice(cue.index + cue[0].length, cue.index + 400).split('\n', 1)[0] ?? '';
-    const labelled = /^[*_]*:/.test(rest) || /[([]$/.test(text.slice(Math.max(0, cue.index - 1), cue.index));
-    const isPlain = /on$|by$/i.test(cue[0]);
-    if (!labelled && !isPlain) continue;
-    const words = rest.replace(/^[*_:\s]+/, '').split(/[\s,&]+/);
-    for (const [index, written] of words.entries()) {
-      if (/^(?:and|tasks?|steps?)$/i.test(written)) continue;
-      const word = written.replace(/^[#[`*]+/, '').replace(/[)\]`*_.;:]+$/, '');
-      const counts = /^\d+$/.test(written) && /^(?!and$)[a-z]/.test(words[index + 1] ?? '') && index === 0;
-      const ids = counts ? [] : known.resolve(word);
-      found.push(...ids);
-      if (ids.length === 0 || /[)\].;]$/.test(written)) break;
-    }
+    const [rest = '', ...below] = text.slice(cue.index + cue[0].length, cue.index + MAX_LIST).split('\n');
+    const before = text.slice(Math.max(0, cue.index - 2), cue.index);
+    const labelled = /^[*_]*:/.test(rest) || /[([]$/.test(before) || (before === '# ' && !rest.trim());
+    if (!labelled && !/on$|by$/i.test(cue[0])) continue;
+    const named = rest.replace(/^[*_:\s]+/, '');
+    for (const line of named ? [named] : listAtTopOf(below)) found.push(...idsOpening(line, known));
+  }
+  return found;
+}
+
+/** The items of the list that follows a label or a heading. A box is a step or another task, and ends it. */
+function listAtTopOf(lines: string[]): string[] {
+  const items = lines.slice(lines[0]?.trim() ? 0 : 1).map((line) => /^\s*[-*+]\s+(?!\[.?\] )(.*)/.exec(line)?.[1]);
+  return items.slice(0, items.includes(undefined) ? items.indexOf(undefined) : undefined) as string[];
+}
+
+function idsOpening(line: string, known: KnownIds): string[] {
+  const found: string[] = [];
+  const words = line.split(/[\s,&]+/);
+  for (const [index, written] of words.entries()) {
+    if (/^[*_]*(?:and|tasks?|steps?)$/i.test(written)) continue;
+    const word = written.replace(/^[#[`*]+/, '').replace(/\]\(.*|[)\]`*_.;:]+$/, '');
+    const counts = /^\d+$/.test(written) && /^(?!and$)[a-z]/.test(words[index + 1] ?? '') && index === 0;
+    const ids = counts ? [] : known.resolve(word);
+    found.push(...ids);
+    if (ids.length === 0 || /[)\].;:]$/.test(written)) break;
   }
   return found;
 }

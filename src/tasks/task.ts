@@ -14,6 +14,10 @@ export interface WrittenTask {
   needs: string[];
   /** The tasks that its place in the file puts before it. */
   follows?: WrittenTask[];
+  /** The id of the task that it is a part of, and that waits for it. */
+  parent?: string | undefined;
+  /** What else other tasks may call it, such as its file's name. */
+  aliases?: string[];
   /** Lower goes first. */
   priority?: number | undefined;
   /** Such as `BACKLOG.md:12`, for messages. */
@@ -65,4 +69,12 @@ export function priorityNamed(priority: unknown): number | undefined {
 /** Ids are the same in any letter case, and with or without a `#`. */
 export function foldId(id: string): string {
   return (id[0] === '#' ? id.slice(1) : id).toLowerCase();
+}
+
+/** A backlog's text with no sign of which tasks are finished. */
+export function withoutTicks(text: string): string {
+  return text.replace(
+    /\[[xX]\]|("(?:passes|passed|completed?|done|status)"\s*:\s*)(?:true|false|"[\w -]*")/g,
+    (_, field) => field ?? '[ ]',
+  );
 }

@@ -9,7 +9,7 @@ import { scratch } from '../support/scratch.ts';
 const read = (file: string, files: Record<string, string>) => readTasks(scratch(files).root, file);
 const outline = (file: string, text: string) =>
   read(file, { [file]: text }).tasks.map(({ id, title, state, needs }) =>
-    [id.replace(/-[\da-f]{8}$/, ''), state, title, ...needs].join('|'),
+    [id, state, title, ...needs].join('|').replace(/-[\da-f]{8}\b/g, ''),
   );
 
 const CHECKLIST = `# Shop
@@ -104,6 +104,20 @@ test.each([
     '- [ ] 1. Model\n  - [ ] 1.1 Add it\n  - [ ] 1.2 Test it\n',
     ['1|open|Model|1.1|1.2', '1.1|open|Add it', '1.2|open|Test it'],
   ],
+  [
+    'loose boxes, and criteria under a label',
+    'todo.md',
+    '-[ ] T1 A\n- [ x] T2 B\n- [ ]* T3 C\n\n**Acceptance criteria:**\n- [ ] fast\n- [ ] small\n\n[ ] T4 D\n  - Depends on:\n    - T1\n    - T3 (the API)\n',
+    ['T1|open|A', 'T2|done|B', 'T3|open|C', 'T4|open|D|T1|T3'],
+  ],
+  [
+    'dependencies under a heading',
+    'plan.md',
+    '## Task 1: A\n## Task 2: B\n**Prerequisites**: Task 1\n## Task 3: C\n### Dependencies\n\n- Task 1: A\n- Node 26\n',
+    ['1|open|A', '2|open|B|1', '3|open|C|1'],
+  ],
+  ['steps', 'plan.md', '## Step 1: A\nDo it.\n## Step 2: B\n', ['1|open|A', '2|open|B|1']],
+  ['headings with no number', 'plan.md', '## [x] Pay\n## Task: Ship\n', ['pay|done|Pay', 'ship|open|Ship|pay']],
   ['a plan', 'plan.md', PLAN, ['1|done|Make the model', '2|open|Show it|1', '3|open|Ship it|2']],
   ['prd.json', 'prd.json', PRD, ['US-1|done|Basket', 'US-2|open|Total|US-1']],
   [
@@ -115,14 +129,14 @@ test.each([
   [
     'Task Master',
     'tasks.json',
-    '{"master": {"tasks": [{"id": 1, "title": "A", "status": "done"}, {"id": 2, "title": "B", "dependencies": [1]}]}}',
+    '{"master": {"tasks": [{"id": 1, "title": "A", "status": "done", "subtasks": [{"id": 1}]}, {"id": 2, "title": "B", "dependencies": [1, "1.1"]}]}}',
     ['1|done|A', '2|open|B|1'],
   ],
   [
     'beads',
     'issues.jsonl',
-    '{"id":"b-1","title":"A","status":"tombstone"}\n{"id":"b-2","title":"B","dependencies":[{"depends_on_id":"b-1","type":"blocks"},{"depends_on_id":"b-9","type":"parent-child"}]}\n',
-    ['b-1|skipped|A', 'b-2|open|B|b-1'],
+    '{"id":"b-1","title":"A","status":"tombstone"}\n{"id":"b-2","title":"B","dependencies":[{"depends_on_id":"b-1","type":"blocks"},{"depends_on_id":"b-9","type":"parent-child"}]}\n{"id":"b-9","title":"Epic"}\n',
+    ['b-1|skipped|A', 'b-2|open|B|b-1', 'b-9|open|Epic|b-2'],
   ],
 ])('%s is read, however it was saved, and takes one more task', (_, file, text, expected) => {
   expect(outline(file, text)).toEqual(expected);
@@ -161,6 +175,16 @@ test('in a folder each file is a task, and one whose dependency is missing waits
   ]);
   expect(warnings).toEqual([expect.stringContaining('TASK-10 depends on task-7')]);
   expect(addTask(project.root, 'backlog', 'Ship: "now"')).toMatchObject({ id: 'TASK-11', title: 'Ship: "now"' });
+});
+
+test("in a folder a dependency may be a file's name or number, and stand in the text", () => {
+  const { tasks, warnings } = read('tasks', {
+    'tasks/001-pay.md': '# Pay',
+    'tasks/002-ship.md': '# Ship\n\n**Depends on:** 001',
+    'tasks/003-bill.md': '---\ndepends_on: [002-ship.md, 1]\n---\n',
+  });
+  expect(tasks.map(({ needs }) => needs)).toEqual([[], ['001-pay'], ['002-ship', '001-pay']]);
+  expect(warnings).toEqual([]);
 });
 
 test('tasks that repeat an id are kept apart, with a warning', () => {
