@@ -3,6 +3,7 @@ import type { Command } from 'commander';
 import { UsageError } from '../common/errors.ts';
 import { agentConfig, type Config, configSchema } from '../config/schema.ts';
 import { MAX_PARALLEL } from '../config/tasks.ts';
+import type { JournalEvent } from '../protocol/events.ts';
 
 /** The options of `run` that only a backlog has. */
 export interface BacklogOptions {
@@ -65,4 +66,12 @@ export function backlogOfRun(
       worker: { ...worker, prompt: prompt ?? worker.prompt },
     }
   );
+}
+
+const ROUTINE =
+  /^(?:message\.(?:queued|held|delivered)|agent\.(?:started|done|reopened|usage|progress|said|committed|closed)|kick\.(?:scheduled|skipped)|commits\.followed|server\.stopped)$/;
+
+/** What every task's agent does, and would bury the lines about tasks. `log` and `--json` have it all. */
+export function isRoutine({ type, state }: JournalEvent): boolean {
+  return type === 'agent.state' ? state !== 'limited' && state !== 'error' : ROUTINE.test(type);
 }

@@ -42,13 +42,14 @@ export interface Outcome {
 
 /** How a backlog has ended, for the tasks that it was to work on. */
 export function outcomeOf(tasks: TaskStatus[], { branch, hold, take }: BacklogStatus): Outcome {
-  const { done, parked, skipped } = countStates(tasks);
+  const { done, parked, skipped, running, review, landing } = countStates(tasks);
   const left = tasks.length - done - parked - skipped;
   const parts = [
     `${done} of ${plural(tasks.length, 'task')} done`,
     parked > 0 && `${parked} parked`,
     skipped > 0 && `${skipped} skipped`,
-    left > 0 && `${left} not ${hold ? `done, because ${hold}` : 'started'}`,
+    left > 0 &&
+      `${left} not ${hold ? `done, because ${hold}` : running + review + landing > 0 ? 'finished' : 'started'}`,
   ];
   const reason = `${parts.filter(Boolean).join(', ')}${take ? `; take the work with \`${take}\`` : ''}`;
   const waiting =

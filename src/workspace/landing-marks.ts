@@ -13,8 +13,8 @@ const LABEL = 'Kickmux-Task';
 export const markOpening = (id: string): string => `${LABEL}: ${id} (`;
 export const markLine = ({ id, key }: TaskMark): string => `${markOpening(id)}${key})`;
 
-/** The keys of the tasks in the history of these revisions. One that does not exist has none. */
-export async function markedTasks(cwd: string, ...revisions: string[]): Promise<Set<string>> {
+/** The lines that name tasks in the history of these revisions, by key. One that does not exist has none. */
+export async function marksIn(cwd: string, ...revisions: string[]): Promise<Map<string, string>> {
   const messages = await tryGit(
     cwd,
     'rev-list',
@@ -24,5 +24,15 @@ export async function markedTasks(cwd: string, ...revisions: string[]): Promise<
     ...revisions,
     '--',
   );
-  return new Set(messages?.matchAll(/Kickmux-Task: .* \(([\da-f]{12})\)$/gm).map(([, key]) => key as string));
+  const marks = messages?.matchAll(/Kickmux-Task: .* \(([\da-f]{12})\)$/gm);
+  return new Map(marks?.map(([line, key]) => [key as string, line]));
+}
+
+export async function markedTasks(cwd: string, ...revisions: string[]): Promise<Set<string>> {
+  return new Set((await marksIn(cwd, ...revisions)).keys());
+}
+
+/** A commit that changes no file, such as one that only remembers tasks, is nothing to take. */
+export async function hasWorkToTake(cwd: string, branch: string): Promise<boolean> {
+  return Boolean(await tryGit(cwd, 'rev-list', '--max-count=1', `HEAD..refs/heads/${branch}`, '--', ':/'));
 }

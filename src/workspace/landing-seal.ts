@@ -1,7 +1,10 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { git, tryGit } from './git.ts';
-import { AS_KICKMUX, commitTree, snapshotOf } from './landing.ts';
+import { AS_KICKMUX, commitTree, isAncestor, snapshotOf } from './landing.ts';
 import { markLine, type TaskMark } from './landing-marks.ts';
-import type { Worktree } from './worktree.ts';
+import { checkoutOf, type Worktree } from './worktree.ts';
+import { followSubmodules } from './worktree-extras.ts';
 import { leftBySetup } from './worktree-setup.ts';
 
 // A task's own side of landing: its worktree and its branch.
@@ -42,24 +45,52 @@ export async function sealWork(
  * Merges the landed branch into a task's worktree, and gives the files that are left with conflict markers.
  * An agent that may edit files and not run git can then resolve them.
  */
-export async function catchUp({ folder }: Worktree, landedBranch: string): Promise<string[]> {
-  const words = [
-    'merge',
-    '--quiet',
-    '--ff',
-    '--no-edit',
-    '--no-gpg-sign',
-    '--no-verify-signatures',
-    `refs/heads/${landedBranch}`,
-  ];
+export async function catchUp({ origin, folder }: Worktree, landedBranch: string): Promise<string[]> {
+  const tip = `refs/heads/${landedBranch}`;
+  if (await isAncestor(folder, tip, 'HEAD')) return [];
+  const incoming = await changedFiles(folder, `HEAD...${tip}`);
+  // Git refuses to merge over what the setup has changed, such as a lock file.
+  const inTheWay = (await leftBySetup(folder)).flatMap((left) =>
+    incoming.filter((path) => path === left || (left.endsWith('/') && path.startsWith(left))),
+  );
+  for (const path of inTheWay) await putBack(folder, path, 'HEAD');
+  const words = ['merge', '--quiet', '--ff', '--no-edit', '--no-gpg-sign', '--no-verify-signatures', tip];
   const isKnown = (await tryGit(folder, 'var', 'GIT_COMMITTER_IDENT')) !== undefined;
   await tryGit(folder, ...(isKnown ? [] : AS_KICKMUX), ...words);
-  return (await git(folder, 'diff', '-z', '--name-only', '--diff-filter=U')).split('\0').filter(Boolean);
+  await followSubmodules(await checkoutOf(origin), folder, incoming);
+  return changedFiles(folder, '--diff-filter=U');
+}
+
+async function changedFiles(cwd: string, ...words: string[]): Promise<string[]> {
+  const options = ['-z', '--name-only', '--no-relative', '--no-renames'];
+  return (await git(cwd, 'diff', ...options, ...words, '--')).split('\0').filter(Boolean);
+}
+
+/** Makes a file as it is in `source`, which may be gone. */
+async function putBack(folder: string, path: string, source: string): Promise<void> {
+  await tryGit(folder, 'add', '--', `:(literal)${path}`);
+  await tryGit(folder, 'restore', `--source=${source}`, '--staged', '--worktree', '--', `:(literal)${path}`);
+}
+
+/** Undoes the edits that a worktree has made to a file beside `base`, if `essence` finds that they change nothing. */
+export async function undoIfIdle(
+  folder: string,
+  path: string,
+  base: string,
+  essence: (text: string) => string,
+): Promise<void> {
+  const merging = await snapshotOf(folder, 'MERGE_HEAD');
+  const fork = merging?.commit ?? (await tryGit(folder, 'merge-base', base, 'HEAD'))?.trim();
+  const [before, after] = await Promise.all([
+    fork && tryGit(folder, 'cat-file', 'blob', `${fork}:${path}`),
+    readFile(join(folder, path), 'utf8').catch(() => undefined),
+  ]);
+  if (fork && before && after && before !== after && essence(before) === essence(after))
+    await putBack(folder, path, fork);
 }
 
 /** The files in which a commit adds the markers of a conflict with the landed branch. */
 export async function unresolvedIn(cwd: string, commit: string, landedBranch: string): Promise<string[]> {
   const marker = `^>>>>>>> (refs/heads/)?${landedBranch.replace(/[.+$(){}|]/g, '\\$&')}(:|\r?$)`;
-  const words = ['-z', '--name-only', '--no-relative', `-G${marker}`, `refs/heads/${landedBranch}...${commit}`, '--'];
-  return (await git(cwd, 'diff', ...words)).split('\0').filter(Boolean);
+  return changedFiles(cwd, `-G${marker}`, `refs/heads/${landedBranch}...${commit}`);
 }

@@ -1,7 +1,7 @@
 import { matchesGlob } from 'node:path';
 import { UserError } from '../common/errors.ts';
 import { git, gitResult, tryGit } from './git.ts';
-import { markLine, type TaskMark } from './landing-marks.ts';
+import { markedTasks, markLine, marksIn, type TaskMark } from './landing-marks.ts';
 import { inTurn } from './worktree.ts';
 
 // Merges are made from git's objects alone. No checkout or index is touched, and a crash leaves nothing half done.
@@ -70,8 +70,19 @@ export async function prepareBranch(target: Target): Promise<string | undefined>
     if (merged?.tree !== head.tree || merged.conflicts.length > 0)
       return `${branch} has work that you have not merged, so tasks start from it and not from your latest commits`;
   }
-  await advance(target, tip?.commit ?? '', head.commit);
+  await advance(target, tip?.commit ?? '', tip ? await withMarksOf(origin, tip, head) : head.commit);
   return undefined;
+}
+
+/** A squash with a message of the person's own drops the lines that name tasks, so an empty commit keeps them. */
+async function withMarksOf(cwd: string, tip: Snapshot, head: Snapshot): Promise<string> {
+  const [marks, kept] = await Promise.all([
+    marksIn(cwd, `${head.commit}..${tip.commit}`),
+    markedTasks(cwd, head.commit),
+  ]);
+  const lost = [...marks].flatMap(([key, line]) => (kept.has(key) ? [] : line));
+  if (lost.length === 0) return head.commit;
+  return commitTree(cwd, head.tree, [head.commit], `Remember the tasks that were squashed\n\n${lost.join('\n')}`);
 }
 
 /** Moving a branch that is checked out would leave that checkout's files and index behind it. */

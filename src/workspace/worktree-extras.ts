@@ -25,28 +25,53 @@ async function submodulesOf(folder: string): Promise<Submodule[]> {
 
 const isCheckedOut = (folder: string, { path }: Submodule): boolean => existsSync(join(folder, path, '.git'));
 
+function updateSubmodule(folder: string, { name, path }: Submodule, url: string, protocols?: string): Promise<unknown> {
+  const settings = ['-c', `submodule.${name}.url=${url}`, '-c', `submodule.${name}.active=true`];
+  const variables = { GIT_ALLOW_PROTOCOL: protocols, GIT_TERMINAL_PROMPT: '0' };
+  return gitBytes(folder, [...settings, 'submodule', 'update', '--quiet', '--checkout', '--', path], variables);
+}
+
 /** Clones each from the person's own copy, which needs no network. The repository's config is not written to. */
 export async function addSubmodules(checkout: string, folder: string): Promise<void> {
   for (const submodule of await submodulesOf(folder)) {
     const { name, path } = submodule;
     const [source, copy] = [join(checkout, path), join(folder, path)];
-    const update = (url: string, protocols: string | undefined): Promise<unknown> => {
-      const settings = ['-c', `submodule.${name}.url=${url}`, '-c', `submodule.${name}.active=true`];
-      const variables = { GIT_ALLOW_PROTOCOL: protocols, GIT_TERMINAL_PROMPT: '0' };
-      return gitBytes(folder, [...settings, 'submodule', 'update', '--quiet', '--checkout', '--', path], variables);
-    };
     if (isCheckedOut(checkout, submodule) && !isCheckedOut(folder, submodule)) {
       const upstream = (await tryGit(source, 'config', 'remote.origin.url'))?.trim() || source;
-      const hasCommit = await update(source, 'file').then(Boolean, () => false);
+      const hasCommit = await updateSubmodule(folder, submodule, source, 'file').then(Boolean, () => false);
       if (isCheckedOut(folder, submodule)) await git(copy, 'config', 'remote.origin.url', upstream);
-      if (!hasCommit) await update(upstream, undefined);
+      if (!hasCommit) await updateSubmodule(folder, submodule, upstream);
     } else if (!isCheckedOut(folder, submodule)) {
       // The person does without this one, so a worktree can if it is out of reach.
       const url = await tryGit(folder, 'config', '--file', '.gitmodules', `submodule.${name}.url`);
-      if (url) await update(url.trim(), undefined).catch(() => {});
+      if (url) await updateSubmodule(folder, submodule, url.trim()).catch(() => {});
     }
     if (isCheckedOut(folder, submodule)) await addSubmodules(source, copy);
   }
+}
+
+/** A merge moves a submodule's pointer and not its files, so the next commit would move the pointer back. */
+export async function followSubmodules(checkout: string, folder: string, changed: string[]): Promise<void> {
+  const moved = (await submodulesOf(folder)).filter(({ path }) => changed.includes(path));
+  for (const submodule of moved.filter((each) => isCheckedOut(folder, each))) {
+    const [source, copy] = [join(checkout, submodule.path), join(folder, submodule.path)];
+    await gitBytes(copy, ['fetch', '--quiet', source, '+HEAD:refs/remotes/kickmux/checkout'], {
+      GIT_ALLOW_PROTOCOL: 'file',
+    }).catch(() => {});
+    await updateSubmodule(folder, submodule, source);
+  }
+  if (moved.length > 0) await addSubmodules(checkout, folder);
+}
+
+/** Repositories inside a worktree that are no submodules. Git would commit a pointer to each, and none of its files. */
+export async function nestedRepositories(folder: string): Promise<string[]> {
+  const [listed, submodules] = await Promise.all([
+    git(folder, 'ls-files', '-z', '--stage', '--others', '--exclude-standard'),
+    submodulesOf(folder),
+  ]);
+  return [...listed.matchAll(/(?<=^|\0)(?:160000 [^\t]*\t([^\0]*)|([^\0]*)\/)\0/g)]
+    .map(([, linked, untracked]) => linked ?? untracked ?? '')
+    .filter((path) => existsSync(join(folder, path, '.git')) && !submodules.some((known) => known.path === path));
 }
 
 async function someSubmodule(folder: string, test: (copy: string) => Promise<unknown>): Promise<string | undefined> {

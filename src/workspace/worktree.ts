@@ -39,6 +39,10 @@ export function inTurn<Result>(change: () => Promise<Result>): Promise<Result> {
   return result;
 }
 
+export async function checkoutOf(origin: string): Promise<string> {
+  return (await git(origin, 'rev-parse', '--show-toplevel')).replace(/\n$/, '');
+}
+
 export function isOpen({ folder }: Worktree): boolean {
   return existsSync(join(folder, '.git'));
 }
@@ -51,7 +55,7 @@ export async function openWorktree(worktree: Worktree, { start = 'HEAD', setUp }
   const { origin, folder } = worktree;
   const isNew = await inTurn(async () => !isOpen(worktree) && (await add(worktree, start)));
   if (isSetUp(folder)) return isNew;
-  const checkout = (await git(origin, 'rev-parse', '--show-toplevel')).replace(/\n$/, '');
+  const checkout = await checkoutOf(origin);
   await Promise.all([addSubmodules(checkout, folder), copyIncluded(checkout, folder)]);
   const before = isNew ? [] : await changesIn(folder);
   const result = await setUp?.();

@@ -78,9 +78,13 @@ await listing().finally(cleanUp);
 if (TASKS > 0) {
   console.log();
   header(`${TASKS} tasks with`, 'serial script', 'kickmux, 4 at a time', 'checks', 'ratio', 'at least 3');
-  for (const { name, model, check } of CASES) {
-    const serial = await serially(model, check).finally(cleanUp);
-    const { elapsed, checks } = await withKickmux(model, check).finally(cleanUp);
+  // The scripts mostly sleep, and take minutes each, so they run beside each other and beside kickmux.
+  const scripts = Promise.all(CASES.map(({ model, check }) => serially(model, check)));
+  const nights = Array.fromAsync(CASES, ({ model, check }) => withKickmux(model, check));
+  const [serials, results] = await Promise.all([scripts, nights]).finally(cleanUp);
+  for (const [place, { name, model, check }] of CASES.entries()) {
+    const serial = serials[place] ?? 0;
+    const { elapsed = 0, checks = 0 } = results[place] ?? {};
     const ratio = serial / elapsed;
     row(
       `${name} (model ${model} s, check ${check} s)`,

@@ -70,6 +70,17 @@ esac
 
 test.each([
   ['a check that cannot run', { check: 'no-such-check' }, /the check cannot run.*no-such-check/],
+  ['a script that is missing', { check: 'sh nothing.sh' }, /the check cannot run.*nothing\.sh/],
+  [
+    'a login',
+    { worker: { rules: [{ when: '', steps: [{ error: 'Invalid API key · Please run /login' }] }] } },
+    /login/,
+  ],
+  [
+    'a usage limit that outlasts the night',
+    { worker: { rules: [{ when: '', steps: [{ limit: "You've hit your limit · try again in 3 days" }] }] } },
+    /usage limit/,
+  ],
   ['a setup that fails', { setup: 'echo no network; exit 1' }, /the setup exited with code 1: no network/],
   ['a dialog before the first prompt', { worker: { quirks: ['trust'] } }, /trust/i],
   [
@@ -85,6 +96,24 @@ test.each([
   expect(await project.kickmux(['run'])).toMatchObject({ code: 3, stderr: expect.stringMatching(reason) });
   expect(project.events('task.started')).toHaveLength(1);
   expect(await project.states()).toMatchObject({ T2: 'open', T3: 'open' });
+});
+
+test('no task starts for as long as an agent waits for its usage limit', async () => {
+  const rules = [
+    { when: 'task is T1 ', times: 1, steps: [{ limit: "You've hit your limit · try again in 2 hours" }] },
+    does('', 'until [ -e ~/go ]; do sleep 0.1; done; touch $KICKMUX_TASK.txt'),
+  ];
+  const project = backlogProject(
+    { 'BACKLOG.md': '- [ ] T1 One\n- [ ] T2 Two\n- [ ] T3 Three\n' },
+    { parallel: 2, worker: { rules } },
+  );
+  await project.up();
+  await project.event('agent.state', { state: 'limited' });
+  project.write('../home/go', '');
+  await project.event('task.landed');
+  expect(await project.states()).toEqual({ T1: 'running', T2: 'done', T3: 'open' });
+  await project.ok('task', 'skip', 'T1');
+  await project.event('backlog.finished', { landed: 2 });
 });
 
 test('`down` and `up` keep a task in its conversation, and a parked branch that lands by hand frees its dependant', async () => {

@@ -15,7 +15,7 @@ import { Server } from '../../runtime/server.ts';
 import { printEvents } from '../event-line.ts';
 import { durationOption, example, projectOf, textArgument, warn } from '../helpers.ts';
 import { adHocAgent, noAgents } from '../launching.ts';
-import { asksForBacklog, type BacklogOptions, backlogOfRun, backlogOptions } from '../run-backlog.ts';
+import { asksForBacklog, type BacklogOptions, backlogOfRun, backlogOptions, isRoutine } from '../run-backlog.ts';
 
 export interface RunOptions extends BacklogOptions {
   worktree?: boolean;
@@ -59,7 +59,7 @@ export async function runHeadless(project: Project, words: string[], options: Ru
   const server = await Server.start({ root, run, fresh: { ...plan, configFile } });
   const { journal } = server.services;
   journal.on('event', (event) => {
-    printEvents([event], options.json);
+    if (options.json || plan.specs.length > 0 || !isRoutine(event)) printEvents([event], options.json);
     const hadTask = plan.specs.some(({ name, config }) => name === event.agent && config.prompt);
     if (event.type === 'message.dropped' && event.kind === 'prompt' && hadTask)
       warn(`${event.agent} ended before its task could be typed to it`);
@@ -72,7 +72,11 @@ export async function runHeadless(project: Project, words: string[], options: Ru
     () => endOfRun(server),
     (error): RunEnd => ({ exitCode: error.exitCode ?? EXIT.failure, reason: errorMessage(error) }),
   );
-  const end = await Promise.race([ended, interrupted]);
+  const cutShort = interrupted.then(({ exitCode, reason }): RunEnd => {
+    const progress = server.services.backlog?.outcome().text;
+    return { exitCode, reason: progress ? `${reason}\n${progress}` : reason };
+  });
+  const end = await Promise.race([ended, cutShort]);
   await server.stop(end.reason.split('\n', 1)[0] as string);
   const summary = process.env.GITHUB_STEP_SUMMARY;
   if (summary) await appendStepSummary(summary, root, run).catch((error) => warn(errorMessage(error)));

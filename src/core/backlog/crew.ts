@@ -4,12 +4,9 @@ import type { Task } from '../../tasks/task.ts';
 import type { Draft } from './draft.ts';
 import { statesOf } from './standing.ts';
 import { type Attempt, isAtWork, isUnderWay, reviewerOf } from './state.ts';
+import { objectionIn } from './verdict.ts';
 
 // The agents' side of the backlog: who has finished, what they have spent, and who starts next.
-
-/** A reviewer that says this first, with `kickmux done`, sends the work back. */
-const OBJECTION =
-  /^\W*(?:changes?(?: requested| needed)?|request(?:ed|ing)? changes|reject(?:ed)?|not approved)\s*(?:[:.,–—-]|$)\s*/i;
 
 export function followCrew(draft: Draft): void {
   for (const attempt of draft.attempts) {
@@ -55,9 +52,9 @@ export function review(draft: Draft, attempt: Attempt, commit: string): void {
 
 function endReview(draft: Draft, attempt: Attempt, commit: string, verdict: string): void {
   draft.effects.push({ do: 'endReview', task: attempt.task });
-  if (!OBJECTION.test(verdict)) draft.enqueue(attempt, commit);
+  const wishes = objectionIn(verdict);
+  if (wishes === undefined) draft.enqueue(attempt, commit);
   else {
-    const wishes = verdict.replace(OBJECTION, '');
     const reason = `the reviewer asks for changes: ${firstLine(wishes, 200)}`;
     draft.sendBack(attempt, { reason, details: `The reviewer asks for changes:\n\n${wishes}` });
   }

@@ -12,8 +12,10 @@ const STATE_OF_PHASE: Partial<Record<Phase['is'], TaskState>> = {
   skipped: 'skipped',
 };
 
+type Known = Pick<World, 'tasks' | 'landed' | 'elsewhere'>;
+
 /** The state of each task, in the order of `tasks`. */
-export function statesOf({ attempts }: Backlog, { tasks, landed }: Pick<World, 'tasks' | 'landed'>): TaskState[] {
+export function statesOf({ attempts }: Backlog, { tasks, landed, elsewhere }: Known): TaskState[] {
   const isUntouched = landed.size === 0 && Object.keys(attempts).length === 0;
   const own = tasks.map((task): TaskState => {
     if (task.state !== 'open' || isUntouched) return task.state;
@@ -21,7 +23,9 @@ export function statesOf({ attempts }: Backlog, { tasks, landed }: Pick<World, '
     const phase = attempts[key]?.phase.is;
     return landed.has(key) ? 'done' : ((phase && STATE_OF_PHASE[phase]) ?? 'open');
   });
-  const settled = new Set(tasks.filter((_, place) => own[place] === 'done').map(({ id }) => id));
+  const isInPlace = (task: Task, place: number): boolean =>
+    own[place] === 'done' && (task.state === 'done' || !elsewhere?.has(task.key));
+  const settled = new Set(tasks.filter(isInPlace).map(({ id }) => id));
   const isFree = ({ needs }: Task): boolean => needs.every((id) => settled.has(id));
   // A skipped task holds nothing up, but what it waited for still does.
   const skipped = new Set(tasks.filter((_, place) => own[place] === 'skipped'));
@@ -32,7 +36,7 @@ export function statesOf({ attempts }: Backlog, { tasks, landed }: Pick<World, '
   return tasks.map((task, place) => (own[place] === 'open' && !isFree(task) ? 'waiting' : (own[place] as TaskState)));
 }
 
-export function taskStatuses(backlog: Backlog, world: Pick<World, 'tasks' | 'landed'>): TaskStatus[] {
+export function taskStatuses(backlog: Backlog, world: Known): TaskStatus[] {
   const states = statesOf(backlog, world);
   const started = new Set(Object.values(backlog.attempts).map(({ task }) => task.title));
   return world.tasks.map((task, place) => {

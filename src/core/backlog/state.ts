@@ -131,6 +131,8 @@ export interface World {
   tasks: readonly Task[];
   /** The keys of the tasks that git shows as landed. */
   landed: ReadonlySet<string>;
+  /** Those of them that only the person's own branch has, so that nothing can be built on them yet. */
+  elsewhere?: ReadonlySet<string> | undefined;
   /** With `run --task`, the keys of the tasks to work on. */
   only?: ReadonlySet<string> | undefined;
   /** By the agent's name. */

@@ -85,11 +85,11 @@ function progressOf({ plan, status: { counts } }: BacklogRunner): string {
 }
 
 /** The person's `task retry` or `task skip`. */
-export function giveOrder({ backlog }: Services, order: TaskOrder): { text: string } {
+export async function giveOrder({ backlog }: Services, order: TaskOrder): Promise<{ text: string }> {
   if (!backlog) throw new UserError('no backlog is being worked on here');
-  const task = backlog.taskNamed(order.id);
+  const task = await backlog.taskNamed(order.id);
   const { state } = backlog.statuses().find(({ id }) => id === task.id) ?? {};
   const { event, text } = eventFor(order, task, { state, isHeld: backlog.state.hold !== null });
-  backlog.dispatch(event);
+  await backlog.wake(event);
   return { text };
 }

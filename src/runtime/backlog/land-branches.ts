@@ -7,7 +7,7 @@ import type { Recorder } from '../../protocol/events.ts';
 import { backlogStatus, type Outcome, outcomeOf } from '../../tasks/summary.ts';
 import type { Task } from '../../tasks/task.ts';
 import { isAncestor, prepareBranch, snapshotOf, type Target } from '../../workspace/landing.ts';
-import { markedTasks } from '../../workspace/landing-marks.ts';
+import { hasWorkToTake, markedTasks } from '../../workspace/landing-marks.ts';
 import { isLandingEffect, performLanding } from './lander.ts';
 import { Site, type SiteOptions } from './site.ts';
 
@@ -41,7 +41,7 @@ export async function landBranches(branches: string[], record: Recorder, options
     }
   }
   const statuses = taskStatuses(backlog, { tasks, landed }).map((task) => ({ ...task, branch: task.id }));
-  const hasWork = !(await isAncestor(origin, `refs/heads/${branch}`, 'HEAD'));
+  const hasWork = await hasWorkToTake(origin, branch);
   return outcomeOf(statuses, backlogStatus({ file: '', branch }, backlog, statuses, hasWork));
 }
 

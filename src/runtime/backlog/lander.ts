@@ -86,5 +86,11 @@ async function check(site: Site, { commit }: Snapshot): Promise<CheckResult> {
 }
 
 function resultOf({ failure, tail }: ShellResult): CheckResult {
-  return failure ? { failure, tail, cannotRun: /^could not start|code 12[67]$/.test(failure) } : 'passed';
+  if (!failure) return 'passed';
+  // For a missing script dash exits with 2, where other shells exit with 127.
+  return {
+    failure,
+    tail,
+    cannotRun: /^could not start|code 12[67]$/.test(failure) || /^(?:da)?sh: 0: can(?:not|'t) open/im.test(tail),
+  };
 }

@@ -8,10 +8,11 @@ import { stepBacklog } from '../../core/backlog/step.ts';
 import type { Recorder } from '../../protocol/events.ts';
 import type { BacklogStatus, TaskStatus } from '../../protocol/tasks.ts';
 import { type BacklogOwner, backlogId, loadBacklog, saveBacklog } from '../../tasks/saved.ts';
-import { backlogStatus, type Outcome, outcomeOf } from '../../tasks/summary.ts';
+import { backlogStatus, type Outcome, outcomeOf, takeCommand } from '../../tasks/summary.ts';
 import { findTask, landedTasks } from '../../tasks/survey.ts';
 import type { Task } from '../../tasks/task.ts';
-import { isAncestor, prepareBranch } from '../../workspace/landing.ts';
+import { prepareBranch } from '../../workspace/landing.ts';
+import { hasWorkToTake, markedTasks } from '../../workspace/landing-marks.ts';
 import { isLandingEffect, performLanding } from './lander.ts';
 import type { BacklogPlan } from './plan.ts';
 import { Site } from './site.ts';
@@ -48,6 +49,7 @@ export class BacklogRunner {
   private readonly file: WatchedFile;
   private readonly only: Task[] | undefined;
   private readonly landed = new Set<string>();
+  private elsewhere = new Set<string>();
   private lastLanding: string | undefined;
   private hasWorkToTake = false;
   private timer: NodeJS.Timeout | undefined;
@@ -73,7 +75,8 @@ export class BacklogRunner {
   async start({ byPerson, renew }: { byPerson: boolean; renew: boolean }): Promise<void> {
     const { file, branch } = this.plan;
     this.save();
-    await this.readGit(byPerson);
+    if (byPerson) await this.site.requireCommittedCheck();
+    await this.readGit({ follow: byPerson, forget: byPerson });
     this.ports.record('backlog.started', { reason: `${file} lands on ${branch}`, file, branch });
     this.timer = setInterval(() => this.tick(), LOOK_EVERY).unref();
     this.dispatch({ type: 'restarted', byPerson, renew, retry: byPerson ? this.only : undefined });
@@ -81,14 +84,24 @@ export class BacklogRunner {
 
   /** The person's `up` on a backlog that is open already. */
   async stepIn(): Promise<void> {
-    await this.readGit(!this.state.trial);
-    this.look({ type: 'begun' });
+    await this.readGit({ follow: !this.state.trial, forget: true });
+    this.rereadFile();
+    this.dispatch({ type: 'begun' });
     this.ports.changed();
   }
 
-  look(event: BacklogEvent = { type: 'looked' }): void {
-    const wasSaved = this.rereadFile();
-    if (wasSaved || this.state.busy || this.ports.isPaused() || event.type !== 'looked') this.dispatch(event);
+  /** Work that begins after a rest starts from what the person has merged and committed meanwhile. */
+  async wake(event: BacklogEvent): Promise<void> {
+    if (!this.state.busy)
+      await this.readGit({ follow: true }).catch((error) =>
+        this.ports.record('backlog.warning', { reason: errorMessage(error) }),
+      );
+    this.dispatch(event);
+  }
+
+  private async look(): Promise<void> {
+    if (this.rereadFile()) await this.wake({ type: 'looked' });
+    else if (this.state.busy || this.ports.isPaused()) this.dispatch({ type: 'looked' });
   }
 
   /** Called whenever anything about any agent has changed, which is far more often than the backlog cares about. */
@@ -100,7 +113,7 @@ export class BacklogRunner {
   }
 
   statuses(): TaskStatus[] {
-    return taskStatuses(this.state, { tasks: this.file.tasks, landed: this.landed });
+    return taskStatuses(this.state, { tasks: this.file.tasks, landed: this.landed, elsewhere: this.elsewhere });
   }
 
   /** How it stands with the tasks that this run is for. */
@@ -109,8 +122,8 @@ export class BacklogRunner {
     return outcomeOf(wanted, this.status);
   }
 
-  taskNamed(id: string): Task {
-    this.look();
+  async taskNamed(id: string): Promise<Task> {
+    await this.look();
     return findTask(this.file.tasks, id);
   }
 
@@ -147,12 +160,12 @@ export class BacklogRunner {
 
   /** The person may take a parked task's branch by hand or with `task land`, which frees what waits for it. */
   private async tick(): Promise<void> {
-    this.look();
+    await this.look();
     if (++this.looks % LOOKS_TO_A_SEARCH > 0 || this.state.trial || this.status.counts.parked === 0) return;
     const known = this.landed.size;
     this.lastLanding = undefined;
-    await this.readGit(false);
-    if (this.landed.size > known) this.dispatch({ type: 'looked' });
+    await this.readGit({ follow: false });
+    if (this.landed.size > known) await this.wake({ type: 'looked' });
   }
 
   private world(): World {
@@ -162,6 +175,7 @@ export class BacklogRunner {
       awake: this.ports.awake(),
       tasks: this.file.tasks,
       landed: this.landed,
+      elsewhere: this.elsewhere,
       only: this.only && new Set(this.only.map(({ key }) => key)),
       crew: this.ports.crew.members(),
       paused: this.ports.isPaused(),
@@ -199,16 +213,32 @@ export class BacklogRunner {
     }
   }
 
-  private async readGit(mayMoveBranch: boolean): Promise<void> {
+  /** With `follow`, the branch is brought up to HEAD. With `forget`, tasks that were thrown away with it open again. */
+  private async readGit({ follow, forget }: { follow: boolean; forget?: boolean }): Promise<void> {
     const { root, record } = this.ports;
-    const warning = mayMoveBranch && (await prepareBranch(this.site.target));
+    const warning = follow && (await prepareBranch(this.site.target));
     if (warning) record('backlog.warning', { reason: warning });
-    const marked = await landedTasks(root, this.plan.branch);
-    // The person may have thrown the branch away. While work goes on, something may have landed since git was asked.
-    if (mayMoveBranch && !this.state.busy) this.landed.clear();
+    const { branch } = this.plan;
+    const marked = await landedTasks(root, branch);
+    const [onBranch, hasWork] = await Promise.all([
+      markedTasks(root, `refs/heads/${branch}`),
+      hasWorkToTake(root, branch),
+    ]);
+    // While work goes on, something may have landed since git was asked.
+    if (forget && !this.state.busy) this.landed.clear();
     for (const key of marked) this.landed.add(key);
-    this.hasWorkToTake = !(await isAncestor(root, `refs/heads/${this.plan.branch}`, 'HEAD'));
+    this.elsewhere = marked.difference(onBranch);
+    this.hasWorkToTake = hasWork;
+    const awaited = follow && this.file.tasks.find(({ id, key }) => this.elsewhere.has(key) && this.isNeeded(id));
+    if (awaited)
+      record('backlog.warning', {
+        reason: `${awaited.id} is in your branch and not in ${branch}, so what depends on it waits; run \`${takeCommand(branch)}\` and start again`,
+      });
     this.shown = undefined;
+  }
+
+  private isNeeded(id: string): boolean {
+    return this.statuses().some(({ state, needs }) => state === 'waiting' && needs.includes(id));
   }
 
   private rereadFile(): boolean {

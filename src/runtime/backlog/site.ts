@@ -1,11 +1,12 @@
 import { existsSync } from 'node:fs';
 import { join, posix, relative, resolve } from 'node:path';
 import { forAgents } from '../../common/environment.ts';
+import { UsageError } from '../../common/errors.ts';
 import { worktreeFolder } from '../../common/project-state.ts';
 import { splitCommand } from '../../config/command-line.ts';
 import type { TasksConfig } from '../../config/tasks.ts';
 import { runShellCommand, type ShellResult } from '../../platform/shell-command.ts';
-import { gitNow } from '../../workspace/git.ts';
+import { gitNow, tryGit } from '../../workspace/git.ts';
 import type { Target } from '../../workspace/landing.ts';
 import { openWorktree, type Worktree } from '../../workspace/worktree.ts';
 
@@ -66,22 +67,40 @@ export class Site {
     return `${this.options.marker}-${posix.basename(folder)}`;
   }
 
-  /** From the top of the repository. The config and a script that is the check need not be named. */
+  /** From the top of the repository. The config and the scripts that are the check need not be named. */
   protectedPaths(): string[] {
     const { root, configFile, rules } = this.options;
-    const script = scriptOf(rules.check);
-    const implied = [configFile && relative(root, configFile), script && existsSync(join(root, script)) && script];
-    return [...rules.protect, ...implied.filter((path) => typeof path === 'string')].map((path) =>
+    return [...rules.protect, ...(configFile ? [relative(root, configFile)] : []), ...this.scripts()].map((path) =>
       posix.join(this.prefix, path).replace(/^\/|\/$/g, ''),
     );
   }
+
+  /** No worktree would have such a script, and the first agent would write its own. */
+  async requireCommittedCheck(): Promise<void> {
+    for (const script of this.scripts()) {
+      const status = await tryGit(this.options.root, 'status', '--porcelain', '-uall', '--', `:(literal)${script}`);
+      if (/^(?:\?|.?A)/.test(status ?? ''))
+        throw new UsageError(`the check cannot run: ${script} is not committed, and tasks start from your last commit`);
+    }
+  }
+
+  private scripts(): string[] {
+    const { root, rules } = this.options;
+    return rules.check
+      .split(/[;&|\n]/)
+      .flatMap((command) => scriptOf(command) ?? [])
+      .filter((script) => existsSync(join(root, script)));
+  }
 }
 
-/** `./check.sh` and `sh check.sh` name one. `node app.js` may well run the very file that a task is about. */
-function scriptOf(check: string): string | undefined {
+/** `./check.sh`, `sh check.sh` and `node check.js` name one. `node app.js` may run the very file that a task is about. */
+function scriptOf(command: string): string | undefined {
   try {
-    const [program = '', ...rest] = splitCommand(check.split(/[;&|<>]/, 1)[0] ?? '');
-    if (/^(?:ba|da|z)?sh$/.test(program)) return rest.find((word) => !word.startsWith('-'));
+    const [program = '', ...rest] = splitCommand(command.replace(/^\s*(?:\w+=\S*\s+)*|[<>].*/g, ''));
+    const file = rest.find((word) => !word.startsWith('-'));
+    if (/^(?:ba|da|z)?sh$/.test(program)) return file;
+    if (/^(?:node|python[\d.]*|ruby|perl)$/.test(program))
+      return /(?:^|\/)(?:check|verify)\.\w+$/.test(file ?? '') ? file : undefined;
     return program.includes('/') && !program.startsWith('/') ? program : undefined;
   } catch {
     return undefined;

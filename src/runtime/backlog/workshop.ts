@@ -5,12 +5,12 @@ import type { BacklogEffect, BacklogEvent } from '../../core/backlog/messages.ts
 import { branchOf, type CrewMember, reviewerOf, type TaskLabel } from '../../core/backlog/state.ts';
 import { endProcesses } from '../../platform/process-tree.ts';
 import type { Recorder } from '../../protocol/events.ts';
-import type { Task } from '../../tasks/task.ts';
+import { type Task, withoutTicks } from '../../tasks/task.ts';
 import { git } from '../../workspace/git.ts';
-import { catchUp, sealWork, unresolvedIn } from '../../workspace/landing-seal.ts';
+import { catchUp, sealWork, undoIfIdle, unresolvedIn } from '../../workspace/landing-seal.ts';
 import { closeWorktree, discardWorktree, isOpen, type Worktree } from '../../workspace/worktree.ts';
-import { editedSubmodule } from '../../workspace/worktree-extras.ts';
-import { isSetUp } from '../../workspace/worktree-setup.ts';
+import { editedSubmodule, nestedRepositories } from '../../workspace/worktree-extras.ts';
+import { isSetUp, leftBySetup } from '../../workspace/worktree-setup.ts';
 import type { BacklogPlan, Role } from './plan.ts';
 import { type Briefing, fileList, returnNotice, reviewerPrompt, workerPrompt } from './prompts.ts';
 import type { Site } from './site.ts';
@@ -134,7 +134,15 @@ export class Workshop {
         `it edits files inside the submodule ${submodule}`,
         `Edits inside the submodule ${submodule} belong to another repository, and cannot land here. Undo them, or say with \`kickmux blocked\` that the task needs them.`,
       );
-    const commit = await sealWork(worktree, task, this.tip);
+    const nested = await nestedRepositories(worktree.folder);
+    const left = nested.length > 0 ? await leftBySetup(worktree.folder) : [];
+    const own = fileList(nested.filter((path) => !left.some((made) => `${path}/`.startsWith(made))));
+    if (own)
+      return refuse(
+        `${own} is a git repository of its own`,
+        `${own} is a git repository of its own, so its files cannot be committed. Delete its .git folder, and \`git rm --cached\` it if you have added it.`,
+      );
+    const commit = await this.commitWork(task);
     if (!commit) return { type: 'stuck', name, reason: 'its agent said that it was done, and changed nothing' };
     const unresolved = fileList(await unresolvedIn(worktree.folder, commit, this.site.target.branch));
     if (!unresolved) return { type: 'sealed', name, commit };
@@ -142,6 +150,15 @@ export class Workshop {
       `conflict markers are left in ${unresolved}`,
       `Conflict markers are left in ${unresolved}. Resolve them.`,
     );
+  }
+
+  /** Agents tick tasks off out of habit. Ticks conflict with each other, and would mark as done what has not landed. */
+  private async commitWork(task: TaskLabel): Promise<string | undefined> {
+    const worktree = this.worktreeOf(task);
+    const { root } = this.site.options;
+    const copy = join(this.site.projectIn(worktree), relative(root, resolve(root, this.plan.file)));
+    await undoIfIdle(worktree.folder, relative(worktree.folder, copy), this.tip, withoutTicks);
+    return sealWork(worktree, task, this.tip);
   }
 
   private async review({ task, commit }: Effect<'review'>): Promise<void> {
@@ -163,7 +180,7 @@ export class Workshop {
     const why =
       { landed: 'has landed', open: 'waits', dropped: 'is no longer in the backlog' }[as as string] ?? `is ${as}`;
     await Promise.all([this.crew.dismiss(task.name, `its task ${why}`), this.endReview(task)]);
-    if (as !== 'landed' && isOpen(worktree) && isSetUp(folder)) await sealWork(worktree, task, this.tip);
+    if (as !== 'landed' && isOpen(worktree) && isSetUp(folder)) await this.commitWork(task);
     if (as === 'parked') return;
     const kept = await closeWorktree(worktree, { mergedInto: this.tip, dropIgnored: as === 'landed' });
     if (kept) this.record('worktree.kept', { task: task.id, reason: `${folder}: ${kept}`, folder, branch });

@@ -4,7 +4,7 @@ import { firstLine } from '../../../common/text.ts';
 import type { TaskState, TaskStatus } from '../../../protocol/tasks.ts';
 import { countStates, takeCommand } from '../../../tasks/summary.ts';
 import { surveyBacklog } from '../../../tasks/survey.ts';
-import { tryGit } from '../../../workspace/git.ts';
+import { hasWorkToTake } from '../../../workspace/landing-marks.ts';
 import { printJson, projectOf, warn } from '../../helpers.ts';
 
 const STYLES: Partial<Record<TaskState, Style>> = { done: 'green', parked: 'red', waiting: 'dim', skipped: 'dim' };
@@ -27,8 +27,7 @@ export async function run(command: Command): Promise<void> {
   const lines = tasks.map(
     (task) => `${labels.get(task.state)}  ${task.id.padEnd(width)}  ${task.title}${detailOf(task, settled)}`,
   );
-  const unmerged =
-    landed.size > 0 && (await tryGit(project.root, 'rev-list', '-1', `HEAD..refs/heads/${branch}`, '--'));
+  const unmerged = landed.size > 0 && (await hasWorkToTake(project.root, branch));
   const footer = [
     counts.map(([state, count]) => `${count} ${state}`).join(', '),
     saved?.backlog.hold && `held: ${firstLine(saved.backlog.hold.reason, 300)}`,
