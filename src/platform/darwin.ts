@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { type LiveProcess, MARKER, type Platform } from './platform.ts';
 
@@ -33,16 +34,25 @@ function readListing(listing: string): LiveProcess[] {
   }));
 }
 
+/** Files are told by their inodes, because lsof prints a name with its links resolved and its odd characters escaped. */
+async function filesBeingWritten(paths: string[]): Promise<string[]> {
+  // The PATH of cron lacks its folder.
+  const env = { ...process.env, PATH: `${process.env.PATH}:/usr/sbin` };
+  // It exits 1 if any of the files is not open. Each descriptor gets a line for its access and one for its inode.
+  const { stdout } = await promisify(processes().execFile)('lsof', ['-Fai', '--', ...paths], {
+    ...PS_OPTIONS,
+    env,
+  }).catch((failure) => failure);
+  const inodes = [...`${stdout}`.matchAll(/^a[wu]\ni(\d+)$/gm)].map(([, inode]) => inode);
+  return paths.filter((path) => inodes.includes(`${statSync(path, { bigint: true, throwIfNoEntry: false })?.ino}`));
+}
+
 export const darwin: Platform = {
+  name: 'darwin',
   listProcesses: async () => readListing((await promisify(processes().execFile)('ps', PS_ARGS, PS_OPTIONS)).stdout),
   listProcessesNow: () => readListing(processes().execFileSync('ps', PS_ARGS, PS_OPTIONS)),
-  filesBeingWritten: async (paths) => {
-    // lsof exits 1 if any of the files is not open. Each descriptor gets a line for its access and one for its name.
-    const { stdout } = await promisify(processes().execFile)('lsof', ['-Fan', '--', ...paths], PS_OPTIONS).catch(
-      (failure) => failure,
-    );
-    return [...`${stdout}`.matchAll(/^a[wu]\nn(.*)$/gm)].map(([, path = '']) => path);
-  },
+  filesBeingWritten,
+  descriptorFile: () => undefined,
   // launchd collects every orphan.
   isZombie: () => false,
   reportsRenames: false,

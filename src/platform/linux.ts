@@ -51,9 +51,11 @@ async function filesBeingWritten(paths: string[]): Promise<string[]> {
 }
 
 export const linux: Platform = {
+  name: 'linux',
   listProcesses: async () => listProcesses(),
   listProcessesNow: listProcesses,
   filesBeingWritten,
+  descriptorFile: (pid, descriptor) => `/proc/${pid}/fd/${descriptor}`,
   isZombie: (pid) => ['Z', ''].includes(statFields(pid)[0] ?? ''),
   reportsRenames: true,
   // A container may have the program, with no systemd for it to ask.

@@ -20,11 +20,15 @@ export interface LiveProcess {
 
 /** All that differs between operating systems. */
 export interface Platform {
+  /** For a CLI whose own defaults go by the system. */
+  name: 'linux' | 'darwin';
   listProcesses(): Promise<LiveProcess[]>;
   /** For a single look. It blocks, so nothing may call it in a loop. */
   listProcessesNow(): LiveProcess[];
   /** Those of these files that a process holds open for writing, as a server does its log. */
   filesBeingWritten(paths: string[]): Promise<string[]>;
+  /** A path that leads to what a process has open, where the system has one. */
+  descriptorFile(pid: number | 'self', descriptor: number): string | undefined;
   /** A process that has ended, and that no parent has collected. */
   isZombie(pid: number): boolean;
   /** Whether a folder's watcher tells a file that was renamed in from one that is being written. */

@@ -1,7 +1,10 @@
+import { join } from 'node:path';
 import { UsageError } from '../common/errors.ts';
+import { EXCHANGE } from '../common/exchange.ts';
 import { suggestion } from '../common/suggestion.ts';
 import { type AgentSpec, blankLive, exitOf, isSupervised, newAgent, type SavedAgent } from '../core/agent/state.ts';
 import { KINDS } from '../core/messages/kinds.ts';
+import { namesCollide } from '../platform/file-names.ts';
 import { endProcesses } from '../platform/process-tree.ts';
 import { CANNOT_START } from '../protocol/status.ts';
 import { readAgent, removeAgent, type StoredAgent, storedAgents } from '../store/agent-file.ts';
@@ -38,6 +41,9 @@ export function addAgent(
 ): Promise<string | undefined> {
   const { name, config } = spec;
   if (services.agents.has(name)) throw new UsageError(`an agent named "${name}" exists already`);
+  const twin = services.agents.keys().find((other) => namesCollide(name, other, join(services.root, EXCHANGE)));
+  if (twin)
+    throw new UsageError(`this disk takes "${name}" and "${twin}" for one name, so they would share files; rename one`);
   if (services.agents.size >= MAX_AGENTS) throw new UsageError(`one server runs at most ${MAX_AGENTS} agents`);
   // What people and scripts sent to an earlier agent of this name is still owed.
   const { messages = [], sources = [] } = readAgent(services.paths, name, problemTeller(services)) ?? {};

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readDirectly } from '../common/direct-io.ts';
+import { platform } from '../platform/current.ts';
 import type { Peer } from '../protocol/peer.ts';
 import { type Shortcut, terminalIdentity } from '../protocol/shortcut.ts';
 import { type Input, InputDecoder } from './input-decoder.ts';
@@ -32,10 +33,13 @@ export class TerminalInput {
     this.lendTo(peer);
   }
 
-  /** Only Linux names a process's terminal in /proc; elsewhere all input passes through here. */
+  /** Where the system has no path to a process's terminal, all input passes through here. */
   lendTo(peer: Peer): void {
-    const identity = terminalIdentity('/proc/self/fd/0');
-    if (this.stopped || this.loan || !identity || identity !== terminalIdentity('/proc/self/fd/1')) return;
+    const [identity, output] = [0, 1].map((descriptor) => {
+      const file = platform.descriptorFile('self', descriptor);
+      return file && terminalIdentity(file);
+    });
+    if (this.stopped || this.loan || !identity || identity !== output) return;
     const returned = Promise.race([peer.closed, new Promise<void>((done) => peer.on('returned', () => done()))]);
     const loan = { peer, seen: 0, sent: '', returned };
     this.loan = loan;

@@ -1,12 +1,13 @@
 // No Mac has run these. Its tools are scripts that answer in the formats of ps(1), caffeinate(8), pbcopy(1) and osascript(1).
 import { spawn } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { existsSync, statSync, symlinkSync } from 'node:fs';
 import { afterEach, expect, test, vi } from 'vitest';
 import { isAlive } from '../../src/common/is-alive.ts';
 import { darwin } from '../../src/platform/darwin.ts';
 import { Desktop } from '../../src/platform/desktop.ts';
 import { lastingNodePath } from '../../src/platform/node-path.ts';
 import { endProcesses, runningCommands } from '../../src/platform/process-tree.ts';
+import { standInProject } from '../support/agents.ts';
 import { atEnd } from '../support/cleanup.ts';
 import { scratch } from '../support/scratch.ts';
 
@@ -59,6 +60,38 @@ test('a launch ends with the orphans whose environment ps hides, and nothing els
   expect(rows.map((row) => Number.parseInt(row, 10)).filter(isAlive)).toEqual([stranger, otherLaunch]);
 });
 
+// The listing has the columns, escapes and placeholders of print.c in Apple's adv_cmds.
+test('a listing gives sessions and markers, and passes over only the dead', async () => {
+  const machine = mac();
+  machine.write('bin/ps', `#!/bin/sh\ncat '${import.meta.dirname}/ps-listing.txt'\n`, 0o755);
+  vi.stubEnv('PATH', machine.PATH);
+  const listing = await darwin.listProcesses();
+  expect(listing.map(({ pid, session, marker, command }) => [pid, session, marker, command()])).toEqual([
+    [1, undefined, undefined, '/sbin/launchd'],
+    [412, undefined, undefined, '/usr/sbin/coreaudiod'],
+    [2057, 2057, undefined, 'login -pf you'],
+    [2058, 2057, undefined, '-zsh'],
+    [48417, 48417, 'abc', 'claude --permission-mode acceptEdits'],
+    [48436, undefined, 'abc', String.raw`/bin/zsh -c make\012make test`],
+    [48441, 48417, undefined, '(git)'],
+    [48450, 48417, undefined, '/usr/bin/vi notes.txt'],
+  ]);
+});
+
+// The fields are those of "Output for other programs" in lsof(8).
+test('a file that is open for writing is found, whatever lsof makes of its name', async () => {
+  const machine = mac();
+  const paths = ['caf\u00e9.log', 'read.log', 'closed.log'].map((name) => {
+    machine.write(name, '');
+    return machine.path(name);
+  });
+  const [written, read] = paths.map((path) => statSync(path, { bigint: true }).ino);
+  const fields = `p501 f1 aw i${written} p502 f3 ar i${read}`;
+  machine.write('bin/lsof', `#!/bin/sh\n[ "$1" = -Fai ] && printf '%s\\n' ${fields}\nexit 1\n`, 0o755);
+  vi.stubEnv('PATH', machine.PATH);
+  expect(await darwin.filesBeingWritten(paths)).toEqual(paths.slice(0, 1));
+});
+
 test('caffeinate runs until the hold is given up', async () => {
   const machine = mac();
   {
@@ -86,6 +119,16 @@ test('a notification is data to osascript, and is left to a terminal that has it
   expect(mac({ TERM_PROGRAM: 'iTerm.app' }).desktop.notify(text)).toBe(false);
   expect(mac({ SSH_TTY: '/dev/ttys001' }).desktop.notify(text)).toBe(false);
   expect(new Desktop(darwin, { PATH: machine.home }).notify(text)).toBe(false);
+});
+
+test('names that differ only in case are refused on a disk that ignores it, and on no other', async () => {
+  const project = standInProject({ dev: { command: 'cat', profile: 'generic' } });
+  await project.up();
+  if (!existsSync(project.path('.KICKMUX'))) {
+    await project.ok('add', 'Dev', '--', 'cat');
+    symlinkSync('.kickmux', project.path('.KICKMUX'));
+  }
+  expect((await project.kickmux(['add', 'DEV', '--', 'cat'])).stderr).toContain('"DEV" and "dev" for one name');
 });
 
 test("Homebrew's Node is named by the link that an upgrade keeps", () => {
