@@ -1,8 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import type { Rule, Step } from '../../src/demo/stand-in/script.ts';
-import { STAND_IN } from '../support/agents.ts';
 import { atEnd } from '../support/cleanup.ts';
 import { shell } from '../support/examples.ts';
 import { drive } from '../support/project.ts';
@@ -16,47 +14,17 @@ const STEPS = /^`(?<file>\S+)`:\n\n```\w+\n(?<text>.*?)^```|^\$ (?<command>[^\n]
 /** Lines that are left out, and those of the report that draw or rank this run's own timing. */
 const NOT_COMPARED = /^\s*(\.\.\.)?$|[█░]|^\s+K$|^ {2}time |^[\s\d:]+$/;
 
-const writes = (file: string, code: string): Step => ({ run: `cat > ${file} <<'END'\n${code}\nEND` });
-const DONE: Step = { run: 'kickmux done' };
-const PRICES = 'export const total = (items) => items.map((item) => item.price * item.count)';
 const LAST_WORDS = 'The total now counts each piece, and starts from 0.';
-const RULES: Rule[] = [
-  {
-    when: 'Take the next action',
-    steps: [writes('cart.js', `${PRICES}.reduce((sum, price) => sum + price);`), { cost: 0.21 }, DONE],
-  },
-  {
-    when: 'an empty cart is free',
-    times: 1,
-    steps: [
-      writes('cart.js', `${PRICES}.reduce((sum, price) => sum + price, 0);`),
-      { cost: 0.34 },
-      DONE,
-      { say: LAST_WORDS },
-    ],
-  },
-  { when: 'Make the tests pass', steps: [{ dialog: 'npm test' }, { say: 'Two tests fail. Next I will mend them.' }] },
-  { when: 'task is T1 ', steps: [writes('receipt.js', 'export const receipt = (items) => items.map(String);'), DONE] },
-  { when: 'task is T3 ', steps: [{ run: `echo "export { tax } from './tax.js';" >> receipt.js` }, DONE] },
-  { when: 'The rate is 20%', steps: [writes('tax.js', 'export const tax = (sum) => sum * 0.2;'), DONE] },
-  { when: 'task is T2 ', steps: [{ run: 'kickmux blocked "Which tax rate applies?"' }] },
-];
 
 /** An empty folder, for a person whose `claude` is the stand-in, logged in and trusting that folder. */
 function newcomer() {
   const project = drive(scratch({}, 'home/shop'));
   const save = (file: string, text: string) => project.write(`../${file}`, text, 0o755);
-  const tested = /tested: ([\d.]+)/.exec(readFileSync(join(REPO, 'src/clis/claude/profile.yaml'), 'utf8'))?.[1];
-  save('script.json', JSON.stringify({ rules: RULES }));
   save('bin/kickmux', `#!/bin/sh\nexec node "${CLI}" "$@"\n`);
-  save(
-    'bin/claude',
-    `#!/bin/sh\n[ "$1" = --version ] && exec echo ${tested}\nexec node "${STAND_IN}" --script ~/script.json "$@"\n`,
-  );
   const projects = { [project.root]: { hasTrustDialogAccepted: true } };
   save('.claude.json', JSON.stringify({ hasCompletedOnboarding: true, oauthAccount: {}, projects }));
   save('.gitconfig', '[user]\nname = you\nemail = you@example.com\n');
-  project.env.PATH = `${project.home}/bin:${project.env.PATH}`;
+  project.env.PATH = `${project.home}/bin:${REPO}/docs/stand-in:${project.env.PATH}`;
   atEnd(project.down);
   return project;
 }
