@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { UsageError, UserError } from '../common/errors.ts';
+import { isOwnShell } from '../core/agent/own-shell.ts';
 import { exitOf, isAutomode } from '../core/agent/state.ts';
 import { takesInstructions } from '../core/messages/prompts.ts';
 import { VERSION } from '../package.ts';
@@ -59,6 +60,8 @@ export function serveClient(server: Server, peer: Peer): void {
   });
   peer.handle('capture', async ({ agent, scrollback = false }) => {
     const { state, launch } = named(agent);
+    // It may show what an agent's own rules keep from it.
+    if (pane && isOwnShell(state)) asPerson('reading their own shell');
     const text = (await launch?.session.terminal.capture(scrollback)) ?? '';
     return { agent: state.name, text: (scrollback && !pane ? await textAboveScreen(named(agent)) : '') + text };
   });
