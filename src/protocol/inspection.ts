@@ -1,6 +1,7 @@
 import { plural } from '../common/text.ts';
 
-interface ForAgent {
+/** With no name, the server takes the only agent. */
+export interface ForAgent {
   agent?: string;
 }
 
@@ -23,6 +24,8 @@ export interface Unmerged {
   branch: string;
   commits: number;
   uncommittedFiles: number;
+  /** Files and whole folders that git ignores, and that no setup made. */
+  ignoredPaths: number;
 }
 
 export interface ConversationMatch {
@@ -47,10 +50,11 @@ export interface InspectionMethods {
   seen(params: { agent: string; turnEndedAt: number }): null;
 }
 
-export function describeUnmerged({ folder, branch, commits, uncommittedFiles }: Unmerged): string {
+export function describeUnmerged({ folder, branch, commits, uncommittedFiles, ignoredPaths }: Unmerged): string {
   const held = [
     commits > 0 && plural(commits, 'unmerged commit'),
     uncommittedFiles > 0 && plural(uncommittedFiles, 'uncommitted file'),
+    commits + uncommittedFiles === 0 && ignoredPaths > 0 && `only ${plural(ignoredPaths, 'path')} that git ignores`,
   ].filter(Boolean);
   if (held.length === 0) return `${branch} has nothing unmerged.`;
   return `${branch} has ${held.join(' and ')}. The branch is kept, and so is its worktree, ${folder}.`;

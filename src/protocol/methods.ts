@@ -1,18 +1,13 @@
 import type { Installation } from '../common/installation.ts';
 import type { JournalEvent } from './events.ts';
 import type { InboxMethods } from './inbox.ts';
-import type { InspectionMethods } from './inspection.ts';
+import type { ForAgent, InspectionMethods } from './inspection.ts';
 import type { AgentReply, AgentRequest } from './requests.ts';
 import type { Status } from './status.ts';
 import type { TaskMethods } from './tasks.ts';
 import type { ViewNotifications } from './view.ts';
 
 export const PROTOCOL_VERSION: number = 1;
-
-/** With no name, the server takes the only agent. */
-interface ForAgent {
-  agent?: string;
-}
 
 /** Launched agents get the environment of the command that asked for them. It is never stored. */
 interface WithEnvironment {

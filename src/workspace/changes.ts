@@ -7,6 +7,7 @@ import { EXCHANGE } from '../common/exchange.ts';
 import type { Comparison, Diffstat, Unmerged } from '../protocol/inspection.ts';
 import { gitBytes, tryGit } from './git.ts';
 import { markOpening } from './landing-marks.ts';
+import { changesIn } from './worktree-setup.ts';
 
 const WHOLE_TREE = ['--', ':/', `:(top,exclude,glob)**/${EXCHANGE}/**`];
 
@@ -86,10 +87,16 @@ export async function unmergedIn(
   landed?: string,
 ): Promise<Unmerged> {
   const { origin, folder, branch } = worktree;
-  const { base } = await worktreeComparison(folder, origin, landed);
-  const [commits = 0, { files }] = await Promise.all([
-    gitLine(folder, 'rev-list', '--count', `${base}..HEAD`),
+  // The agent may have checked out something else than its branch.
+  const tips = ['--ignore-missing', 'HEAD', `refs/heads/${branch}`];
+  const merged = [await gitLine(origin, 'rev-parse', 'HEAD'), landed].flatMap((name) => name ?? []);
+  const [commits = 0, changes, { files }] = await Promise.all([
+    gitLine(folder, 'rev-list', '--count', ...tips, '--not', ...merged, '--'),
+    changesIn(folder),
     diffstatOf({ cwd: folder, base: 'HEAD' }),
   ]);
-  return { folder, branch, commits: Number(commits), uncommittedFiles: files };
+  const ignoredPaths = changes.filter(({ ignored }) => ignored).length;
+  // A new folder is one change, and many files.
+  const uncommittedFiles = changes.length > ignoredPaths ? Math.max(files, changes.length - ignoredPaths) : 0;
+  return { folder, branch, commits: Number(commits), uncommittedFiles, ignoredPaths };
 }

@@ -33,7 +33,9 @@ test('`diff` gives commits and new files as a patch, runs nothing that the repos
     project.git('config', key, 'touch ../ran; cat');
   project.write('.git/info/attributes', '* filter=all');
 
+  project.git('config', '--global', 'diff.noprefix', 'true');
   const patch = await project.ok('diff');
+  expect(patch).toContain('+++ b/notes.txt');
   expect(patch.match(/^\+\w.*/gm)).toEqual(['+fresh\x1b]0;title\x07', '+two']);
   const terminal = openTerminal(project, ['diff', 'main'], { env: { PAGER: 'sed s/^/paged:/' } });
   await terminal.sees('paged:+fresh<U+001b>]0;title<U+0007>');
@@ -72,6 +74,20 @@ test('a turn that ends out of sight is marked until seen, and its work is shown,
   await terminal.sees('Closed writer');
   await project.down();
   expect(await project.ok('diff', '--stat', 'writer')).toContain('2 files changed');
+});
+
+test('closing names the work that is kept, also on a branch that is not checked out, or ignored by git', async () => {
+  const project = repository({ moved: { ...CAT, worktree: true }, builder: { ...CAT, worktree: true } });
+  project.write('.git/info/exclude', 'out/\n.kickmux/\n');
+  await project.up();
+  project.write('.kickmux/worktrees/builder/out/result', 'kept');
+  project.git('-C', '.kickmux/worktrees/moved', 'commit', '-qm', 'Two', '--allow-empty');
+  project.git('-C', '.kickmux/worktrees/moved', 'checkout', '-q', '--detach', 'main');
+  expect(await project.ok('close', 'moved')).toContain('has 1 unmerged commit. The branch is kept');
+  expect(await project.ok('close', 'builder')).toContain('has only 1 path that git ignores. The branch is kept');
+  expect(project.read('.kickmux/worktrees/builder/out/result')).toBe('kept');
+  project.write('.kickmux/worktrees/moved/notes.txt', 'on no branch\n');
+  expect(await project.ok('diff', 'moved')).toContain('+on no branch');
 });
 
 test('the launch dialog and `add` give an agent a worktree and a check', async () => {

@@ -1,8 +1,11 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { type Command, Option } from 'commander';
 import { errorMessage, UserError } from '../../common/errors.ts';
+import { EXCHANGE, WORKTREES } from '../../common/exchange.ts';
 import type { Project } from '../../common/project.ts';
 import type { Comparison } from '../../protocol/inspection.ts';
-import { branchComparison, diffOf, landingComparison } from '../../workspace/changes.ts';
+import { branchComparison, diffOf, landingComparison, worktreeComparison } from '../../workspace/changes.ts';
 import { callServer } from '../connect.ts';
 import { example, projectOf } from '../helpers.ts';
 import { page } from '../pager.ts';
@@ -12,6 +15,8 @@ interface DiffOptions {
   hold?: boolean;
 }
 
+/** Whatever the person's git config says of colours and prefixes, as `git apply` reads only these. */
+const PLAIN_PATCH = ['--no-color', '--src-prefix=a/', '--dst-prefix=b/'];
 const ACTS_ON_TERMINAL = /[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]|\r(?!\n)/g;
 const COLOURED_LINE = /^(diff |--- |\+\+\+ |[-+@])[^\r\n]*/gm;
 /** Git's own colours, by how a line starts. A header is bold. */
@@ -33,7 +38,7 @@ async function show(project: Project, name: string | undefined, { stat, hold = f
   const { isTTY, columns } = process.stdout;
   const comparison = await findComparison(project, name);
   const form = [(stat || isTTY) && `--stat=${columns || 80}`, !stat && (isTTY ? '--patch' : '--binary')];
-  const diff = await diffOf(comparison, ['--no-color', ...form.flatMap((option) => option || [])]);
+  const diff = await diffOf(comparison, [...PLAIN_PATCH, ...form.flatMap((option) => option || [])]);
   // A pipe gets the very bytes, so that they apply as a patch.
   if (!isTTY) process.stdout.write(diff);
   else await page(coloured(visible(diff.toString())) || 'Nothing has changed.\n', hold);
@@ -67,6 +72,9 @@ async function leftWork(project: Project, name: string): Promise<Comparison | un
   const { task, landed } = await surveyBacklog(project)
     .then(({ tasks, branch }) => ({ task: findTask(tasks, name), landed: branch }))
     .catch(() => ({ task: undefined, landed: undefined }));
+  // A closed agent may have left its worktree on another branch than its own, or on none.
+  const folder = join(root, EXCHANGE, WORKTREES, name);
+  if (!task && existsSync(join(folder, '.git'))) return worktreeComparison(folder, root, landed);
   const work = await branchComparison(root, task?.branch ?? `kickmux/${name}`, landed);
   if (work || !task) return work;
   const landing = await landingComparison(root, task.id, landed);
