@@ -1,10 +1,11 @@
 import type { ReactElement } from 'react';
 import wrapAnsi from 'wrap-ansi';
+import { plainText } from '../src/common/text.ts';
 import { ACTIONS, type Bindings, type KeyAction } from '../src/protocol/keys.ts';
 import { isSwitch, LAUNCH_FIELDS, type LaunchForm } from '../src/tui/store.ts';
 import { DialogBox, type Row } from './box.tsx';
 import { type Hint, hintSpans } from './footer.tsx';
-import { CARET, oneLine, quiet, type Span, tail } from './line.tsx';
+import { CARET, quiet, type Span, tail } from './line.tsx';
 
 const LABEL_WIDTH = 12;
 const HELP_COLUMN = 36;
@@ -20,7 +21,7 @@ const FIELDS: Record<LaunchForm['field'], [label: string, placeholder: string]> 
 };
 
 function paragraph(text: string, width: number, tone: Span['tone']): Row[] {
-  const lines = wrapAnsi(oneLine(text.slice(0, 600)), Math.max(1, width - 4), { hard: true }).split('\n');
+  const lines = wrapAnsi(plainText(text.slice(0, 600)).trim(), Math.max(1, width - 4), { hard: true }).split('\n');
   return lines.map((line) => ({ left: [{ text: line, tone }] }));
 }
 

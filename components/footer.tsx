@@ -37,6 +37,11 @@ const SCROLL_HINTS: Hint[] = [
   ['q', 'leave'],
 ];
 
+export const REPLY_HINTS: Hint[] = [
+  ['Enter', 'send'],
+  ['Esc', 'cancel'],
+];
+
 export function hintSpans(hints: Hint[], bright: boolean = true): Span[] {
   return hints.flatMap(([key, does], index) => [
     { text: index ? `  ${key}` : key, bold: true, tone: bright ? 'accent' : 'plain' },

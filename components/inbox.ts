@@ -1,8 +1,8 @@
 import type { InboxHeadline, InboxKind } from '../src/protocol/inbox.ts';
 import type { Dialog } from '../src/tui/store.ts';
 import type { Row } from './box.tsx';
-import { type Hint, hintSpans } from './footer.tsx';
-import { CARET, quiet, tail, widthOf } from './line.tsx';
+import { type Hint, hintSpans, REPLY_HINTS } from './footer.tsx';
+import { quiet, replyLine, widthOf } from './line.tsx';
 import { column, emptyRows, listRows, type Page, pageTitle, type Room, selectedIndex } from './page.ts';
 import { roughly } from './panels.ts';
 import { linePosition, wrapped } from './reader.ts';
@@ -71,28 +71,20 @@ export function inboxItemPage(open: OpenItem, waiting: InboxHeadline[], room: Ro
     live && item.declinesAt && `It is declined in ${roughly(Math.max(0, item.declinesAt - now), 0)}.`,
   ];
   const foot: Row['left'] =
-    reply === undefined
-      ? [{ text: remarks.filter(Boolean).join(' '), tone: 'warning' }]
-      : [{ text: 'Reply: ', bold: true, tone: 'accent' }, { text: tail(reply, room.width - 9) + CARET }];
+    reply === undefined ? [{ text: remarks.filter(Boolean).join(' '), tone: 'warning' }] : replyLine(reply, room.width);
   const keys: (Hint | false)[] = [
     unread && ['Space', 'more'],
     !unread && offered.includes('allow') && ['y', 'allow'],
     offered.includes('deny') && ['n', 'deny'],
     offered.includes('reply') && ['r', offered.includes('allow') ? 'deny, and say why' : 'reply'],
     item.agent !== null && ['a', 'go to the agent'],
+    item.kind === 'task' && ['t', 'go to the task board'],
     ['q', 'back'],
   ];
   return {
     title: pageTitle(item.agent ?? 'Inbox', { text: KIND_WORDS[item.kind], tone: 'warning' }),
     position: linePosition(offset + shown.length, lines.length),
     rows: [...shown.map((text) => ({ left: [{ text }] })), {}, { left: foot }],
-    hints: hintSpans(
-      reply === undefined
-        ? keys.filter((key) => key !== false)
-        : [
-            ['Enter', 'send'],
-            ['Esc', 'cancel'],
-          ],
-    ),
+    hints: hintSpans(reply === undefined ? keys.filter((key) => key !== false) : REPLY_HINTS),
   };
 }

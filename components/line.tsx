@@ -59,6 +59,11 @@ export function tail(text: string, width: number): string {
   return `…${characters.join('')}`;
 }
 
+/** The row in which the person types an answer. */
+export function replyLine(reply: string, width: number): Span[] {
+  return [{ text: 'Reply: ', bold: true, tone: 'accent' }, { text: tail(reply, width - 9) + CARET }];
+}
+
 export interface LineProps {
   width: number;
   left?: Span[];

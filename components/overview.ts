@@ -20,12 +20,13 @@ const COLUMNS = [
   { title: 'context', least: 0, align: 'right' },
   { title: 'cost', least: 0, align: 'right' },
 ] as const;
+const [NAME, BRANCH] = [0, 3];
 const MAX_COLUMN = 32;
 /** Columns by index, and how narrow each may become. */
 const GIVE_WAY = [
-  [3, 16],
-  [0, 14],
-  [3, 6],
+  [BRANCH, 16],
+  [NAME, 14],
+  [BRANCH, 6],
 ] as const;
 /** From this width, a long list gives each agent one line. */
 const ONE_LINE_FROM = 170;
@@ -88,6 +89,11 @@ function columnWidths(table: Span[][][], room: number): number[] {
   return widths;
 }
 
+/** Branches tend to start alike, so their ends tell them apart. */
+function withoutFolders(branch: Span[]): Span[] {
+  return branch.map((span) => ({ ...span, text: span.text.replace(/^.*\//, '…/') }));
+}
+
 function taskOf({ name, task, ownShell }: AgentStatus, { status }: UiState): Span {
   const text = status.backlog?.tasks.find(({ agent }) => agent === name)?.title ?? task;
   return text ? { text } : quiet(ownShell ? 'your own shell' : 'no task');
@@ -100,7 +106,10 @@ export function overviewPage(state: UiState, dialog: Dialog & { type: 'overview'
   const table = new Map(all.map((agent) => [agent, cellsOf(agent, state, now)]));
   const widths = columnWidths([...table.values()], room.width);
   const aligned = (cells: Span[][]): Span[] =>
-    cells.flatMap((cell, index) => column(widths[index] ?? 0, cell, COLUMNS[index]?.align)).slice(0, -1);
+    cells
+      .map((cell, index) => (index === BRANCH && widthOf(cell) > (widths[index] ?? 0) ? withoutFolders(cell) : cell))
+      .flatMap((cell, index) => column(widths[index] ?? 0, cell, COLUMNS[index]?.align))
+      .slice(0, -1);
   const height = room.height - 1;
   const size = all.length * 3 <= height ? 3 : room.width >= ONE_LINE_FROM ? 1 : 2;
   const gap = { text: '  ' };
@@ -118,12 +127,17 @@ export function overviewPage(state: UiState, dialog: Dialog & { type: 'overview'
   const { rows, position } = listRows(agents, { index, size, height }, rowsOf);
   const heading = { left: [gap, ...aligned(COLUMNS.map(({ title }) => [quiet(title)]))] };
   const waiting = all.filter(needsYou).length;
+  const elsewhere = state.status.inbox.filter((item) => !all.some((one) => one.name === item.agent && needsYou(one)));
   return {
     title:
       query === undefined
         ? pageTitle(
             'Overview',
             waiting > 0 && { text: `${waiting} need${waiting > 1 ? '' : 's'} you`, tone: 'warning' },
+            elsewhere.length > 0 && {
+              text: `${elsewhere.length} ${waiting > 0 ? 'more ' : ''}in the inbox`,
+              tone: 'warning',
+            },
           )
         : pageTitle('Find', { text: tail(query, 30) + CARET }),
     ...(agents.length > 0

@@ -1,9 +1,12 @@
+import { firstLine } from '../src/common/text.ts';
 import type { BacklogStatus, TaskState, TaskStatus } from '../src/protocol/tasks.ts';
+import type { Dialog } from '../src/tui/store.ts';
 import type { Row } from './box.tsx';
-import { type Hint, hintSpans } from './footer.tsx';
-import { quiet, widthOf } from './line.tsx';
+import { type Hint, hintSpans, REPLY_HINTS } from './footer.tsx';
+import { quiet, replyLine, widthOf } from './line.tsx';
 import { column, emptyRows, listRows, type Page, pageTitle, type Room, selectedIndex } from './page.ts';
 import { roughly } from './panels.ts';
+import { wrapped } from './reader.ts';
 import type { Tone } from './theme.ts';
 
 /** In the board's order: what needs the person, what is under way, what is to come, and what is over. */
@@ -18,6 +21,7 @@ const LOOKS: Record<TaskState, [sign: string, tone: Tone]> = {
   skipped: ['■', 'quiet'],
 };
 const ORDER = Object.keys(LOOKS) as TaskState[];
+const MAX_DETAIL_ROWS = 4;
 
 export const hasWork = ({ branch, state }: TaskStatus): boolean => branch !== undefined || state === 'done';
 export const mayRetry = ({ state }: TaskStatus): boolean => state === 'parked' || state === 'skipped';
@@ -29,7 +33,7 @@ export function boardTasks(backlog: BacklogStatus | undefined): TaskStatus[] {
 
 export function taskBoardPage(
   backlog: BacklogStatus | undefined,
-  selected: string | undefined,
+  { selected, note }: Dialog & { type: 'tasks' },
   room: Room,
   now: number,
 ): Page {
@@ -57,7 +61,17 @@ export function taskBoardPage(
     {},
   ];
   const idWidth = Math.min(room.width >> 2, Math.max(...tasks.map(({ id }) => widthOf([{ text: id }]))));
-  const height = room.height - head.length - 2;
+  const detail = task.reason ?? (task.needs.length > 0 ? `needs ${task.needs.join(', ')}` : '');
+  const tone = task.state === 'parked' ? 'warning' : 'quiet';
+  const foot: Row[] = [
+    {},
+    ...wrapped(firstLine(detail, room.width * (MAX_DETAIL_ROWS - 1)), room.width).map(
+      (text): Row => ({ left: [{ text, tone }] }),
+    ),
+    ...(note === undefined ? [] : [{ left: replyLine(note, room.width) }]),
+  ];
+  // The list keeps its height as the selection moves.
+  const height = room.height - head.length - MAX_DETAIL_ROWS - 2;
   const { rows, position } = listRows(tasks, { index, size: 1, height }, ({ id, title, state, since }, chosen) => [
     {
       left: [
@@ -68,10 +82,10 @@ export function taskBoardPage(
       right: since ? [quiet(roughly(Math.max(0, now - since), 0))] : [],
     },
   ]);
-  const detail = task.reason ?? (task.needs.length > 0 ? `needs ${task.needs.join(', ')}` : '');
   const keys: (Hint | false)[] = [
     task.agent !== undefined && ['Enter', 'go to its agent'],
     hasWork(task) && ['v', 'view changes'],
+    mayRetry(task) && ['a', 'answer and retry'],
     mayRetry(task) && ['r', 'retry'],
     maySkip(task) && ['s', 'skip'],
     ['q', 'close'],
@@ -79,7 +93,7 @@ export function taskBoardPage(
   return {
     title: pageTitle('Tasks', { text: file }),
     position,
-    rows: [...head, ...rows, {}, { left: [{ text: detail, tone: task.state === 'parked' ? 'warning' : 'quiet' }] }],
-    hints: hintSpans(keys.filter((key) => key !== false)),
+    rows: [...head, ...rows, ...foot],
+    hints: hintSpans(note === undefined ? keys.filter((key) => key !== false) : REPLY_HINTS),
   };
 }

@@ -27,7 +27,7 @@ function agentsFromNext({ store }: Session): AgentStatus[] {
 
 function askToClose(session: Session, agent: string): void {
   const ask = (remark: string): void =>
-    confirm(session, `Close ${agent}?`, `This ends the agent and every process that it started. ${remark}`, () =>
+    confirm(session, `Close ${agent}?`, `This ends the agent and every process that it started.\n\n${remark}`, () =>
       report(
         session,
         session.peer.call('close', { agent }).then(() => `Closed ${agent}. ${remark}`),
@@ -99,6 +99,7 @@ export const PERFORM: Record<KeyAction, (session: Session) => void> = {
   attention: (session) => {
     const agent = agentsFromNext(session).find(needsYou) ?? agentsFromNext(session).find(({ unseen }) => unseen);
     if (agent) focus(session, agent.name);
+    else if (session.store.getState().status.inbox.length > 0) PERFORM.inbox(session);
     else tell(session, 'No agent needs you.');
   },
   overview: (session) => openOverview(session),

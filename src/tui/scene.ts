@@ -160,7 +160,7 @@ function pageOf(state: UiState, dialog: PageDialog, now: number): Page {
     case 'conversation':
       return conversationPage(dialog, room);
     case 'tasks':
-      return taskBoardPage(state.status.backlog, dialog.selected, room, now);
+      return taskBoardPage(state.status.backlog, dialog, room, now);
     case 'projects':
       return projectsPage(dialog, state.status.server.root, room);
   }

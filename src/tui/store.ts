@@ -42,7 +42,8 @@ export type PageDialog =
   /** `offset` counts lines down from the first. `reply` is set while one is typed. */
   | { type: 'inboxItem'; item: InboxItem; offset: number; reply?: string }
   | { type: 'conversation'; agent: string; search: string; match: ConversationMatch; offset: number }
-  | { type: 'tasks'; selected: string | undefined }
+  /** `note` is set while one is typed for the selected task's next agent. */
+  | { type: 'tasks'; selected: string | undefined; note?: string }
   | { type: 'projects'; selected: string | undefined; list: ProjectList | undefined };
 
 export type Dialog = Box | PageDialog;

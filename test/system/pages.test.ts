@@ -77,6 +77,32 @@ test('the task board shows the backlog, the work of a landed task, and skips and
   expect(terminal.output()).not.toContain('is done');
 });
 
+test("a parked task's question is found, read in full and answered without leaving the screen", async () => {
+  const question = `${'The shop sells to three countries. '.repeat(3)}Which rate applies?`;
+  const rules = [
+    does('Use 20%', 'echo 20 >rate.txt'),
+    { when: 'Tax', steps: [{ run: `kickmux blocked '${question}'` }] },
+  ];
+  const project = backlogProject(
+    { 'prd.json': '[{"id": "A", "title": "Tax"}]' },
+    { file: 'prd.json', worker: { rules } },
+  );
+  await project.up();
+  const terminal = openTerminal(project, [], { cols: 80, rows: 24 });
+  await terminal.sees(/inbox 1[\s\S]*No task is under way/);
+  terminal.command('o');
+  await terminal.sees('1 in the inbox');
+  terminal.type('q');
+  terminal.command('w');
+  await terminal.sees('parked task');
+  terminal.type('\r');
+  await terminal.sees('go to the task board');
+  terminal.type('t');
+  await terminal.sees(/Tasks[\s\S]*applies\?/);
+  terminal.type('aUse 20%\r');
+  await terminal.sees(/done +A/);
+});
+
 test('the inbox allows only a request that has been read to its end, and sends a written reply', async () => {
   const long = `${'true\n'.repeat(40)}touch allowed`;
   const steps = [{ dialog: long }, { question: 'Which spelling?', choices: ['British', 'American'] }];

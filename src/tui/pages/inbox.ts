@@ -46,5 +46,9 @@ export function inboxItemKey(session: Session, open: Dialog & { type: 'inboxItem
     focus(session, item.agent);
     return undefined;
   }
+  if (key.name === 't' && item.kind === 'task') {
+    const tasks = session.store.getState().status.backlog?.tasks;
+    return { type: 'tasks', selected: tasks?.find(({ id }) => item.id === `task-${id}`)?.id };
+  }
   return { ...open, offset: clamp(offset + stepOf(key, height), lastOffset) };
 }
