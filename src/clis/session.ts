@@ -235,6 +235,7 @@ export class AgentSession extends EventEmitter<SessionEvents> {
     // First, so that a lesson which stops the call is not queued for it as well.
     const refusal = dropped.aborted ? undefined : this.#refusalOf(event);
     if (!this.feed?.takeHook(event) || this.#ended) return refusal ?? {};
+    this.#observer.takeHookCall(Date.now());
     if (event.turn) {
       this.#observer.takeTurn(event.turn, Date.now());
       // At once, so that even the shortest turn is seen as one.

@@ -12,6 +12,8 @@ import { StatusReports } from './status-report.ts';
 
 /** After this long with no prompt, a CLI is no longer just starting. */
 const START_LIMIT = 30 * SECOND;
+/** Once a hook has called, a first prompt need stand no longer than this. */
+const AFTER_FIRST_HOOK = SECOND;
 /** How long a prompt counts as a turn while no signal says so. */
 const TURN_GRACE = { adapted: 3 * SECOND, other: 300 };
 /** A program with only a `ready:` pattern is working for this long after its last output. */
@@ -45,6 +47,7 @@ export class Observer {
   #turnBeganAt = 0;
   #started = false;
   #promptSince: number | undefined;
+  #firstHookAt = Number.POSITIVE_INFINITY;
   #limit: { reason: string; resetAt: number | undefined } | undefined;
   #composerSeen = false;
   #learnt: Profile | undefined;
@@ -76,6 +79,10 @@ export class Observer {
     const before = this.#reports.main;
     this.#reports.take(payload);
     if (this.#reports.main !== before) this.#turn.beginning = false;
+  }
+
+  takeHookCall(now: number): void {
+    this.#firstHookAt = Math.min(this.#firstHookAt, now);
   }
 
   takeTurn(facts: TurnFacts, now: number): void {
@@ -147,7 +154,10 @@ export class Observer {
   #startsAt({ state }: Detection, now: number): number {
     if (this.#started) return 0;
     this.#promptSince = isAtRest(state) ? (this.#promptSince ?? now) : undefined;
-    if (this.#promptSince !== undefined) return this.#reports.main ? 0 : this.#promptSince + this.profile.input.startup;
+    if (this.#promptSince !== undefined) {
+      const vouchedAt = this.#reports.main ? 0 : Math.max(this.#promptSince, this.#firstHookAt) + AFTER_FIRST_HOOK;
+      return Math.min(vouchedAt, this.#promptSince + this.profile.input.startup);
+    }
     if (state !== 'unknown') return 0;
     return this.startedAt + (this.profile.composer || this.profile.ready ? START_LIMIT : SECOND);
   }

@@ -48,8 +48,8 @@ leaveLimit: 'high demand[^╰]*\d\. Stop\b'
 input:
   # An Enter that comes right after a paste is taken as a line break.
   delay: 150ms
-  # It shows its prompt before a resumed conversation has been loaded.
-  startup: 3s
+  # It shows its prompt before it is set up. Its first hook tells when it is, so this wait is for a launch without hooks.
+  startup: 15s
   mentions: anywhere
 
 conversation:
