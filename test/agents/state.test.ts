@@ -67,6 +67,8 @@ test.each([
   ['You’ve hit your usage limit. Try again at Jan 16th, 2030 3:45 PM.', 'Asia/Tokyo', '2030-01-16T06:45Z'],
   ['Try again in 2 hours 5 minutes.', 'Asia/Tokyo', '2030-01-15T14:05Z'],
   ['Your quota will reset after 1h30m.', 'UTC', '2030-01-15T13:30Z'],
+  ['The quota will reset at 01-17 09:25:00 UTC. Please retry after the reset time', 'Asia/Tokyo', '2030-01-17T09:25Z'],
+  ['↻ Retrying in 7200 seconds… (attempt 1/7)', 'UTC', '2030-01-15T14:00Z'],
   ['Claude AI usage limit reached|1894716000', 'UTC', '2030-01-15T14:00Z'],
   ['Credit balance too low', 'UTC', undefined],
 ])('reads the reset time of "%s" in %s', (banner, zone, expected) => {

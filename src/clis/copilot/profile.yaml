@@ -12,6 +12,7 @@ composer:
   pasted: '\[(Paste #\d+ - |Saved pasted content to workspace )[^\]]+\]'
 
 signs:
+  - { state: limited, in: overlay, match: 'been rate limited on the current model[^╭╰]*╰─+╯\s*\z' }
   - { state: blocked, in: overlay, match: '(Do you want to|Do you trust|Confirm folder trust)[^│\n]*' }
   - { state: blocked, in: overlay, match: "(?i)enter (to )?(select|confirm|accept|submit)|esc (to )?(cancel|close)" }
   - { state: blocked, in: footer, match: "exit shell mode" }

@@ -15,6 +15,10 @@ export interface Composer {
 
 type Shape = NonNullable<Profile['composer']>;
 
+/** A box whose lower edge ends in a corner has a bar down its right side too. */
+const CORNER = /[╯┘┛╝]/;
+const RIGHT_BAR = /[│┃║][^│┃║]*$/;
+
 /** The lowest box on the screen that has the profile's shape. */
 export function findBox(screen: Screen, shape: Shape): Composer | undefined {
   const { lines, cursor } = screen;
@@ -45,8 +49,11 @@ function textIn(rows: string[], start: number, edge: string, { border, labelRows
   if (bordered && !rows.every((row) => matches(border, row))) return undefined;
   // A sidebar may stand to the right of a bordered box. Wide characters make a row shorter than the edge, never longer.
   const width = bordered ? edge.search(/(?<=\S)( {2}|$)/) : -1;
-  const inner = (row: string, at: number): string =>
-    row.slice(at === 0 || bordered ? start : 0, width < 0 ? undefined : width);
+  const closed = bordered && CORNER.test(edge);
+  const inner = (row: string, at: number): string => {
+    const text = row.slice(at === 0 || bordered ? start : 0, width < 0 ? undefined : width);
+    return closed ? text.replace(RIGHT_BAR, '').trimEnd() : text;
+  };
   return rows
     .slice(0, rows.length - labelRows)
     .map(inner)

@@ -19,11 +19,14 @@ const REMEDIES: (Remedy & { wordings: RegExp[] })[] = [
       /number of function response parts|invalid .?signature.? in .?thinking|invalid_encrypted_content/,
     ],
   },
+  // Such an error may also carry the code of spent credit.
+  { cure: 'wait', outOfQuota: true, wordings: [/quota will reset/] },
   {
     cure: 'person',
     outOfQuota: true,
     wordings: [
-      /credit balance|out of credits|insufficient[ _](quota|credits|balance)|spend(ing)? cap|payment required/,
+      /(?<![\d.,:])402(?![\d,]|\.\d)|out of .{0,20}credits|spending limit for this session|free tier has been discontinued/,
+      /credit balance|insufficient[ _](quota|credits|balance)|spend(ing)? cap|payment required/,
     ],
   },
   {
@@ -31,8 +34,8 @@ const REMEDIES: (Remedy & { wordings: RegExp[] })[] = [
     outOfQuota: true,
     wordings: [
       /hit your .{0,30}limit|usage[ _]limit|out of .{0,20}usage|(hour|daily|weekly|session) limit reached/,
-      /exhausted your (capacity|daily quota)|quota (exceeded|will reset|exhausted)|exceeded your current quota/,
-      /free usage exceeded|(reached|exceeded) your .{0,20}(rate limit|quota)/,
+      /exhausted your (capacity|daily quota)|quota (exceeded|exhausted)|exceeded your current quota/,
+      /free usage exceeded|(reached|exceeded) your .{0,20}(rate limit|quota)|user_\w+_rate_limited|your limit to reset/,
     ],
   },
   {
@@ -47,7 +50,7 @@ const REMEDIES: (Remedy & { wordings: RegExp[] })[] = [
   {
     cure: 'retry',
     wordings: [
-      /(?<![\d.,:])(408|429|5\d\d)(?![\d,]|\.\d)|overloaded|rate[ _]limit|high demand|unavailable|server[ _]error/,
+      /(?<![\d.,:])(408|429|5\d\d)(?![\d,]|\.\d)|overloaded|rate[ _-]limit|high demand|unavailable|server[ _]error/,
       /timed? ?out|connection (error|refused|reset)|unable to connect|fetch failed|stream disconnected|econn|enotfound/,
     ],
   },

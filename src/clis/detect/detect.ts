@@ -103,9 +103,9 @@ function decide(
   composer: Composer | undefined,
 ): Reading {
   const reported = reports.main?.state ?? (turn.failure === undefined ? undefined : 'error');
-  const sign = (state: Sign['state'], where?: Sign['in']): Reading | undefined => {
+  const sign = (state: Sign['state'], fits: (each: Sign) => boolean = () => true): Reading | undefined => {
     for (const each of profile.signs) {
-      if (each.state !== state || (where && each.in !== where) || (each.reported ?? reported) !== reported) continue;
+      if (each.state !== state || !fits(each) || (each.reported ?? reported) !== reported) continue;
       const text = regions[each.in];
       const found = text && findMatch(each.match, text);
       if (!found) continue;
@@ -121,7 +121,7 @@ function decide(
     reason: message || otherwise,
   });
 
-  const limit = sign('limited', 'overlay');
+  const limit = sign('limited', (each) => each.in === 'overlay');
   if (limit) return { ...limit, state: 'blocked', limitDialog: true };
   // A turn that failed for its login is reported as blocked, though no dialog is open and the next prompt may work.
   const { main, blocked } = reports;
@@ -136,10 +136,13 @@ function decide(
   const restsByReport = reports.main ? AT_REST.includes(reports.main.state) : reported && turn.scheduled;
   const busy = restsByReport ? undefined : sign('working');
   if (reported === 'working') {
+    // The sign's own words would change with each second of its countdown.
+    const pause = sign('limited', (each) => each.reported === 'working');
+    if (pause) return { ...pause, reason: 'it waits to try a refused request again', cure: 'wait' };
     const background: Reading | undefined = turn.background
       ? { state: 'waiting', signal: 'hook', reason: 'its background work is still running' }
       : undefined;
-    const resting = composer && !busy && (sign('waiting', 'report') ?? background);
+    const resting = composer && !busy && (sign('waiting', (each) => each.in === 'report') ?? background);
     return resting || { state: 'working', signal: 'osc-7501', reason: 'a turn is running' };
   }
   if (busy) return { ...busy, reason: 'a turn is running' };

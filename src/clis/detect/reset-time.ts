@@ -1,9 +1,10 @@
 import { casual } from 'chrono-node';
 import { DAY, MINUTE } from '../../common/duration.ts';
 
-const LEAD_IN = /\b(?:resets?|try again|retry|available again|continu\w+ automatically)\b(.{1,120})/i;
+const LEAD_IN = /\b(?:resets?|try again|retry(?:ing)?|available again|continu\w+ automatically)\b(.{1,120})/i;
 const EPOCH = /\|(\d{10})\b/;
 const ZONE_NAME = /\(([A-Za-z_]+(?:\/[\w+-]+){1,2})\)/;
+const MONTH_AND_DAY = /(?<= )(\d\d)-(\d\d)(?= \d\d:)/;
 /** A banner that names the minute just gone means that minute, not the same time tomorrow. */
 const JUST_PASSED = 5 * MINUTE;
 
@@ -20,7 +21,10 @@ function parsePhrase(phrase: string, now: number, zone: string | undefined): num
   const relative = /^ (in|after) /i.test(phrase);
   const offset = offsetMinutes(zone, now);
   const reference = { instant: new Date(relative ? now : now - JUST_PASSED), timezone: offset };
-  const words = phrase.replace(ZONE_NAME, '').replace(/(\d)([dhm])(?=\d)/g, '$1$2 ');
+  const words = phrase
+    .replace(ZONE_NAME, '')
+    .replace(/(\d)([dhm])(?=\d)/g, '$1$2 ')
+    .replace(MONTH_AND_DAY, '$1/$2');
   const start = casual.parse(words, reference, { forwardDate: true })[0]?.start;
   if (!start) return undefined;
   const at = start.date().getTime();

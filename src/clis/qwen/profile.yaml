@@ -19,7 +19,11 @@ signs:
     }
   - { state: blocked, in: overlay, match: '› +\d+\. [^│█\n]*' }
   - { state: working, in: status, match: 'esc to cancel\)' }
-  - { state: error, in: reply, reported: error, match: '^  ✕ \[API Error[^│█\n]*' }
+  - { state: error, in: reply, reported: error, match: '^  ✕ [^│█\n]*' }
+  # It sits out a Retry-After of any length inside its turn.
+  - { state: limited, in: status, reported: working, match: '^  ↻ Retrying in \d{3,} seconds' }
+
+selfResumes: '^  ↻ Retrying in \d+ seconds'
 
 dialogs:
   - kind: permission
