@@ -58,6 +58,15 @@ export function forScreenReader(setting: string): Diagnosis {
   return problem(`with ${setting} it draws no composer that can be recognised`, 'turn that off for this agent');
 }
 
+/**
+ * Whether Gemini CLI's or Qwen Code's choice of sandbox is a container. On macOS it is Seatbelt unless another is named,
+ * and that leaves this machine's files and loopback in reach.
+ */
+export function isContainer(variable: string | undefined, setting: unknown, platform: NodeJS.Platform): boolean {
+  const choice = variable?.trim().toLowerCase() || String(setting);
+  return /^(true|1)$/.test(choice) ? platform !== 'darwin' : !/^(false|0|sandbox-exec)$/.test(choice);
+}
+
 /** The folder and those above it, as far as the root of its git repository: trust does not reach into one. */
 export function upToRepository(folder: string): string[] {
   const folders = upwards(folder);

@@ -1,11 +1,19 @@
-import { relative } from 'node:path';
+import { join, relative } from 'node:path';
 import ignore from 'ignore';
-import { homeOf, type Place } from './adapter.ts';
+import { homeOf, type Place, readSettings } from './adapter.ts';
 
 /** Whether patterns in the style of `.gitignore`, written in the folder `base`, cover a file. */
 export function covers(patterns: string, base: string, file: string): boolean {
   const path = relative(base, file);
   return ignore.isPathValid(path) && ignore().add(patterns).ignores(path);
+}
+
+/** The first of these ignore files in `folder` that covers a file. */
+export function findIgnoreFile(names: string[], folder: string, file: string): string | undefined {
+  return names.find((name) => {
+    const { text = '' } = readSettings<{ text: string }>(join(folder, name), (text) => ({ text }));
+    return covers(text, folder, file);
+  });
 }
 
 /** The first rule of the form `Read(pattern)` that covers a file. */

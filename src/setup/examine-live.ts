@@ -19,7 +19,7 @@ import type { AgentConfig } from '../config/schema.ts';
 import { endProcesses, MARKER_VARIABLE } from '../platform/process-tree.ts';
 import { HostLink } from '../runtime/host-link.ts';
 
-const PATIENCE = { start: 60 * SECOND, dialog: 2 * SECOND, echo: 10 * SECOND, hook: 15 * SECOND };
+const PATIENCE = { start: 60 * SECOND, settle: 2 * SECOND, echo: 10 * SECOND, hook: 15 * SECOND };
 const POLL = 100;
 const SCREEN_LINES = 12;
 const PROBE = 'kickmux doctor';
@@ -59,15 +59,16 @@ export async function examineLive(
   });
   const cli = cliOf(profile);
   const read = cli?.adapter.hookReader?.(plan.place) ?? readHook;
+  const observer = new Observer({ ...profile, ready: config.ready ?? profile.ready }, Date.now());
   let hooked = false;
   host.register(launchId, (payload) => {
     const { name, activity } = read(payload);
     hooked ||= name !== undefined;
+    observer.takeHookCall(Date.now());
     // The command itself may hold a first prompt.
     return activity?.type === 'prompt' ? NO_PROMPT : {};
   });
 
-  const observer = new Observer({ ...profile, ready: config.ready ?? profile.ready }, Date.now());
   const terminal = host.adopt(
     await host.open({
       id: launchId,
@@ -88,9 +89,9 @@ export async function examineLive(
   const trial = { terminal, look, hooked: () => hooked };
   try {
     const start = await reachPrompt(trial);
-    if (start.level !== 'ok' || !cli) return [start];
+    if (start.level !== 'ok') return [start];
     const diagnoses = [start, await echo(trial)];
-    if (!cli.adapter.hooksAtStart) return diagnoses;
+    if (!cli?.adapter.hooksAtStart) return diagnoses;
     if (await holdsWithin(PATIENCE.hook, trial.hooked)) return [...diagnoses, ok("live: it calls kickmux's hooks")];
     const { level, text, mend } = cli.checks.hooks(candidateOf(config.command, place));
     const cause = level === 'ok' ? '' : `: ${text}`;
@@ -103,12 +104,15 @@ export async function examineLive(
 
 async function reachPrompt(trial: Trial): Promise<Diagnosis> {
   const isReady = ({ state, composer }: Look): boolean => isAtRest(state) && composer === 'empty';
-  let dialogSince: number | undefined;
   let look = trial.look();
+  let since = Date.now();
+  // A dialog may go by itself, and another may come after the first prompt, so either must stand a while.
   await holdsWithin(PATIENCE.start, () => {
+    const before = look.state;
     look = trial.look();
-    dialogSince = look.state === 'blocked' ? (dialogSince ?? Date.now()) : undefined;
-    return isReady(look) || look.state === 'exited' || Date.now() > (dialogSince ?? Number.NaN) + PATIENCE.dialog;
+    if (look.state !== before) since = Date.now();
+    const stands = Date.now() > since + PATIENCE.settle;
+    return look.state === 'exited' || (stands && (isReady(look) || look.state === 'blocked'));
   });
   if (isReady(look)) return ok(`live: it reaches its prompt, which is recognised (${look.signal})`);
   if (look.state === 'exited') return failure(trial, `it ended with ${look.reason}`, 'correct its command or settings');
@@ -120,10 +124,8 @@ async function reachPrompt(trial: Trial): Promise<Diagnosis> {
 
 /** Enter is never pressed. */
 async function echo(trial: Trial): Promise<Diagnosis> {
-  await holdsWithin(
-    PATIENCE.echo,
-    () => trial.look().composer === 'empty' && trial.terminal.writeIfUnchanged(`\x1b[200~${PROBE}\x1b[201~`),
-  );
+  const keys = trial.terminal.screen().bracketedPaste ? `\x1b[200~${PROBE}\x1b[201~` : PROBE;
+  await holdsWithin(PATIENCE.echo, () => trial.look().composer === 'empty' && trial.terminal.writeIfUnchanged(keys));
   return (await holdsWithin(PATIENCE.echo, () => trial.look().typed.includes(PROBE)))
     ? ok('live: what is typed to it can be read back')
     : failure(trial, 'what is typed to it does not show in its composer', 'undo the setting that changes its input');

@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { symlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { ruleAgainstReading } from '../../src/clis/candidate.ts';
 import { remedyFor } from '../../src/clis/detect/cures.ts';
@@ -16,7 +17,7 @@ const json = JSON.stringify;
 function withCli(command: string | string[], files: Record<string, string> = {}) {
   const project = drive(scratch({ ...files, 'kickmux.yaml': json({ agents: { main: { command } } }) }));
   const script = '#!/bin/sh\n[ "$1" = --version ] && exit\nprintf "%s\\n" "$@" > args.tmp; mv args.tmp args; read line';
-  for (const name of ['claude', 'codex', 'gemini']) project.write(`../bin/${name}`, script, 0o755);
+  for (const name of ['claude', 'codex', 'gemini', 'opencode', 'qwen']) project.write(`../bin/${name}`, script, 0o755);
   project.env.PATH = `${project.path('../bin')}:/usr/bin:/bin`;
   const faults = async () =>
     (JSON.parse((await project.kickmux(['doctor', '--json'])).stdout).checks as { level: string; text: string }[])
@@ -43,6 +44,8 @@ test.each([
   ['codex -p safe', '.codex/safe.config.toml', 'sandbox_mode = "read-only"', /sandbox_mode is read-only/],
   ['codex --disable hooks', '.codex/config.toml', '', /features.hooks is false/],
   ['gemini', '.gemini/keybindings.json', json([{ command: '-input.submit', key: 'enter' }]), /keeps Enter/],
+  ['opencode', '.config/opencode/tui.json', json({ keybinds: { input_submit: 'ctrl+return' } }), /keeps Enter/],
+  ['qwen', '.qwen/settings.json', json({ tools: { sandbox: 'docker' } }), /cannot leave its sandbox/],
 ])('`doctor` names what would strand `%s` in %s', async (command, file, content, cause) => {
   expect(await withCli(command, { [`../home/${file}`]: content }).faults()).toMatch(cause);
 });
@@ -98,6 +101,9 @@ test.each<[string, Record<string, string>]>([
   ['opencode', {}],
   ['opencode', { 'opencode.json': json({ permission: { read: { '*': 'allow', '*sub/*': 'deny' } } }) }],
   ['qwen', { '.qwen/settings.json': json({ permissions: { deny: ['Read(./sub/.env)'] } }) }],
+  ['env OPENCODE_PERMISSION={"read":{"*.env":"deny"}} opencode', { 'opencode.json': json({ permission: 'allow' }) }],
+  ['qwen', { '.qwenignore': '.env' }],
+  ['qwen', { '.aiignore': 'sub/' }],
 ])('a file that `%s` may not read is known as such, also through a link (%j)', (line, files) => {
   const project = scratch({ ...files, 'sub/.env': 'SECRET', 'notes.md': '' });
   symlinkSync(project.path('sub/.env'), project.path('link'));
@@ -124,6 +130,20 @@ test('Gemini CLI stays in its conversation when a change of model gives it a new
   expect(idOf('AfterTool', 'another copy', '/b')).toBe('another copy');
 });
 
+test("Gemini CLI's first prompt counts once a hook has called, or else after a long wait", () => {
+  const start = Date.UTC(2030, 0, 15, 12);
+  const statesAt = (seconds: number[], hookAt?: number) => {
+    const { observer, emulator, write } = replay('gemini', { now: start });
+    write(`\x1b[?2004h${'▄'.repeat(40)}\r\n >   Type your message or @path/to/file\r\n${'▀'.repeat(40)}`);
+    return seconds.map((second) => {
+      if (second === hookAt) observer.takeHookCall(start + second * 1000);
+      return observer.look(emulator.screen(), start + second * 1000, 0).state;
+    });
+  };
+  expect(statesAt([0, 6, 7], 6)).toEqual(['starting', 'starting', 'idle']);
+  expect(statesAt([0, 7, 15])).toEqual(['starting', 'starting', 'idle']);
+});
+
 test.each([
   ['Context limit reached · /compact or /clear to continue', 'new-context'],
   ["■ Codex ran out of room in the model's context window.", 'new-context'],
@@ -131,7 +151,13 @@ test.each([
   ['API Error: 400 `tool_use` ids were found without `tool_result` blocks', 'new-context'],
   ["You've hit your weekly limit · resets 3pm", 'wait'],
   ['429 Your quota will reset after 3h2m5s.', 'wait'],
+  ['insufficient_quota: 429 Your quota has been exhausted. The quota will reset at 01-17 09:25:00 UTC.', 'wait'],
+  ['{"error":{"message":"Sorry, you have been rate-limited.","code":"user_weekly_rate_limited"}}', 'wait'],
   ['Credit balance too low', 'person'],
+  ['✗ 402 You have no quota', 'person'],
+  ["✗ You've run out of your included AI credits for the month.", 'person'],
+  // A new context would get round a limit that the person has set.
+  ["✗ You've reached the spending limit for this session. Start a new session to continue.", 'person'],
   ['■ unexpected status 401 Unauthorized', 'person'],
   ['Could not refresh your login because another Claude Code process is refreshing it', 'person'],
   ['429 Request too large for gpt-5 on tokens per min', 'retry'],
@@ -151,4 +177,27 @@ test.each([
   const rule = '─'.repeat(40);
   terminal.write(`\x1b[?2004h\x1b]7501;${report}\x07${rule}\r\n\r\n${rule}\x1b[2;1H${row}`);
   expect(terminal.look().composer).toBe(composer);
+});
+
+test.each([
+  ['', 'empty', ''],
+  ['one │ two\n漢字', 'draft', 'one │ two\n漢字'],
+])('a bar down the right side of a composer is not text: %j', (text, composer, typed) => {
+  const shape = { prompt: '^│ > ', border: '^│', above: '^╭─', below: '^╰─' };
+  const { root } = scratch({ 'boxed.yaml': json({ name: 'boxed', composer: shape }) });
+  const terminal = replay(join(root, 'boxed.yaml'));
+  const rows = text.split('\n').map((row, at) => `│ ${at ? ' ' : '>'} ${row}\x1b[22G│`);
+  terminal.write([`╭${'─'.repeat(20)}╮`, ...rows, `╰${'─'.repeat(20)}╯`].join('\r\n'));
+  expect(terminal.look()).toMatchObject({ state: 'idle', composer, typed });
+});
+
+test.each([
+  [7200, { state: 'limited', selfResumes: true, resetAt: Date.UTC(2030, 0, 15, 14) }],
+  [8, { state: 'working' }],
+])('Qwen Code is limited only while its own wait to retry is long: %i s', (seconds, expected) => {
+  const terminal = replay('qwen');
+  const rule = `  ${'─'.repeat(40)}`;
+  const rows = [`  ↻ Retrying in ${seconds} seconds… (attempt 1/7)`, '  ⠋ (14s · esc to cancel)', rule, '  > ', rule];
+  terminal.write(`\x1b[?2004h\x1b]7501;state=working\x07${rows.join('\r\n')}`);
+  expect(terminal.look()).toMatchObject(expected);
 });

@@ -1,10 +1,11 @@
-import { hasOption } from '../adapter.ts';
+import { hasOption, optionValues } from '../adapter.ts';
 import {
   asksPermission,
   type Candidate,
   type Diagnosis,
   ok,
   type Preflight,
+  problem,
   trustDiagnosis,
   upwards,
   variableAmong,
@@ -12,6 +13,23 @@ import {
   withoutHooks,
 } from '../preflight.ts';
 import { allSettings } from './settings.ts';
+
+function permissionMode(candidate: Candidate): string {
+  if (hasOption(candidate.args, '--allow-all', '--yolo')) return 'allow-all';
+  return allSettings(candidate).findLast((each) => each.defaultPermissionMode)?.defaultPermissionMode ?? 'manual';
+}
+
+/** The option or setting that starts it in autopilot. */
+function choiceOfAutopilot(candidate: Candidate): string | undefined {
+  const { args } = candidate;
+  if (hasOption(args, '--autopilot')) return '--autopilot';
+  if (hasOption(args, '--mode', '--plan'))
+    return optionValues(args, '--mode').at(-1) === 'autopilot' && !hasOption(args, '--plan')
+      ? '--mode autopilot'
+      : undefined;
+  const mode = allSettings(candidate).findLast((each) => each.defaultMode)?.defaultMode;
+  return mode === 'autopilot' ? 'defaultMode: autopilot' : undefined;
+}
 
 export const checks: Preflight = {
   login(candidate: Candidate): Diagnosis {
@@ -31,9 +49,8 @@ export const checks: Preflight = {
   },
 
   permissions(candidate: Candidate): Diagnosis {
-    const mode =
-      allSettings(candidate).findLast((each) => each.defaultPermissionMode)?.defaultPermissionMode ?? 'manual';
-    return mode === 'allow-all' || hasOption(candidate.args, '--allow-all', '--yolo')
+    const mode = permissionMode(candidate);
+    return mode === 'allow-all'
       ? ok('it never asks for approval')
       : asksPermission(mode, "add an option such as --allow-tool='shell(npm:*)' for each command that it needs");
   },
@@ -42,5 +59,11 @@ export const checks: Preflight = {
     return allSettings(candidate).some(({ disableAllHooks }) => disableAllHooks)
       ? withoutHooks('disableAllHooks is set', 'remove it from its settings')
       : ok('hooks are added at each launch');
+  },
+
+  obstacles(candidate: Candidate): Diagnosis[] {
+    const choice = permissionMode(candidate) === 'manual' && choiceOfAutopilot(candidate);
+    const mend = 'use `automode: true` in its place, or give it all permissions';
+    return choice ? [problem(`with ${choice} it asks for all permissions at each start`, mend)] : [];
   },
 };

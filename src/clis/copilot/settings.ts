@@ -4,6 +4,7 @@ import { homeOf, type Place, readSettings } from '../adapter.ts';
 interface Settings {
   trustedFolders: string[];
   loggedInUsers: unknown[];
+  defaultMode: string;
   defaultPermissionMode: string;
   disableAllHooks: boolean;
   permissions: { deny?: string[]; ask?: string[] };

@@ -3,8 +3,8 @@ import { toMerged } from 'es-toolkit';
 import { parse as parseToml } from 'smol-toml';
 import { hasOption, homeOf, namesIn, optionValues, type Place, readSettings } from '../adapter.ts';
 import { matches } from '../detect/pattern.ts';
-import { type Candidate, nearestTrustLevel } from '../preflight.ts';
-import { covers } from '../read-rules.ts';
+import { type Candidate, isContainer, nearestTrustLevel } from '../preflight.ts';
+import { findIgnoreFile } from '../read-rules.ts';
 
 const READ_TOOL = 'read_file';
 
@@ -59,19 +59,16 @@ export function policyPaths(place: Place): string[] {
   return userSettings(place).policyPaths ?? [join(geminiHome(place), 'policies')];
 }
 
-/** On macOS its sandbox is Seatbelt unless another is named, and that leaves this machine's files and loopback in reach. */
 export function runsInContainer(candidate: Candidate, platform: NodeJS.Platform = process.platform): boolean {
   const { sandbox } = settingsOf(candidate).tools ?? {};
   const configured = typeof sandbox === 'object' ? sandbox.enabled && (sandbox.command ?? true) : sandbox;
   const asked = configured || hasOption(candidate.args, '--sandbox', '-s');
-  const choice = candidate.env.GEMINI_SANDBOX?.trim().toLowerCase() || String(asked);
-  return /^(true|1)$/.test(choice) ? platform !== 'darwin' : !/^(false|0|sandbox-exec)$/.test(choice);
+  return isContainer(candidate.env.GEMINI_SANDBOX, asked, platform);
 }
 
 export function ruleAgainstReading(file: string, candidate: Candidate): string | undefined {
   const { cwd, args } = candidate;
-  const { text = '' } = readSettings<{ text: string }>(join(cwd, '.geminiignore'), (text) => ({ text }));
-  if (covers(text, cwd, file)) return '.geminiignore';
+  if (findIgnoreFile(['.geminiignore'], cwd, file)) return '.geminiignore';
   if (settingsOf(candidate).tools?.exclude?.includes(READ_TOOL)) return 'tools.exclude';
   const calls = [file, relative(cwd, file)].map((path) => `{\0"file_path":${JSON.stringify(path)}\0}`).join('\n');
   const forbids = (policyFile: string): boolean => {

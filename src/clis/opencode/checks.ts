@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { hasOption, readSettings } from '../adapter.ts';
 import { type Candidate, type Diagnosis, ok, type Preflight, problem, warning } from '../preflight.ts';
-import { allSettings } from './settings.ts';
+import { allSettings, configFiles } from './settings.ts';
 import { dataFolder } from './storage.ts';
 
 export const checks: Preflight = {
@@ -35,5 +35,13 @@ export const checks: Preflight = {
     return cause
       ? problem(`${cause} keeps kickmux's plugin out, so there are no receipts, usage or resuming`, `remove ${cause}`)
       : ok('a plugin is added at each launch');
+  },
+
+  rebindsEnter(candidate: Candidate): string | undefined {
+    const keysIn = (file: string): unknown =>
+      readSettings<{ keybinds: { input_submit?: unknown } }>(file).keybinds?.input_submit;
+    const file = configFiles('tui', candidate).findLast((each) => keysIn(each) !== undefined);
+    const keepsEnter = file === undefined || /[",] *(return|enter) *[",]/i.test(JSON.stringify(keysIn(file)));
+    return keepsEnter ? undefined : `keybinds.input_submit in ${file}`;
   },
 };

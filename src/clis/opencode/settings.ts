@@ -15,18 +15,28 @@ export function checkoutOf(cwd: string): string {
   return upwards(cwd).find((folder) => existsSync(join(folder, '.git'))) ?? '/';
 }
 
-/** The user's config, the weakest first. */
-export function allSettings(place: Place): Partial<Settings>[] {
+/** The user's files of one kind, the weakest first. */
+export function configFiles(name: 'opencode' | 'tui', place: Place): string[] {
   const { env, cwd } = place;
   const checkout = checkoutOf(cwd);
   const inProject = upwards(cwd).filter((folder) => folder.startsWith(checkout));
   const folders = [
     join(env.XDG_CONFIG_HOME || join(homeOf(place), '.config'), 'opencode'),
     ...inProject.toReversed().flatMap((folder) => [folder, join(folder, '.opencode')]),
+    ...(env.OPENCODE_CONFIG_DIR ? [env.OPENCODE_CONFIG_DIR] : []),
   ];
-  const files = folders.flatMap((folder) => [join(folder, 'opencode.json'), join(folder, 'opencode.jsonc')]);
-  if (env.OPENCODE_CONFIG) files.splice(2, 0, env.OPENCODE_CONFIG);
-  return [...files.map((file) => readSettings<Settings>(file)), parseJsonc(env.OPENCODE_CONFIG_CONTENT ?? '') ?? {}];
+  const files = folders.flatMap((folder) => [join(folder, `${name}.json`), join(folder, `${name}.jsonc`)]);
+  const named = name === 'tui' ? env.OPENCODE_TUI_CONFIG : env.OPENCODE_CONFIG;
+  return named ? files.toSpliced(2, 0, named) : files;
+}
+
+export function allSettings(place: Place): Partial<Settings>[] {
+  const { OPENCODE_CONFIG_CONTENT: content = '', OPENCODE_PERMISSION: permission = '' } = place.env;
+  return [
+    ...configFiles('opencode', place).map((file) => readSettings<Settings>(file)),
+    parseJsonc(content) ?? {},
+    { permission: parseJsonc(permission) ?? {} },
+  ];
 }
 
 const OWN_READ_RULES = { '*.env': 'ask', '*.env.*': 'ask', '*.env.example': 'allow' };

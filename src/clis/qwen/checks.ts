@@ -3,6 +3,8 @@ import {
   asksPermission,
   type Candidate,
   type Diagnosis,
+  forScreenReader,
+  isContainer,
   ok,
   type Preflight,
   problem,
@@ -43,10 +45,27 @@ export const checks: Preflight = {
   },
 
   hooks(candidate: Candidate): Diagnosis {
-    const option = ['--safe-mode', '--bare', '--sandbox', '-s'].find((name) => hasOption(candidate.args, name));
+    const option = ['--safe-mode', '--bare'].find((name) => hasOption(candidate.args, name));
     if (option) return withoutHooks(`${option} leaves kickmux's hooks out`, `run it without ${option}`);
+    const sandbox = setting(candidate, ({ tools }) => tools?.sandbox) || hasOption(candidate.args, '--sandbox', '-s');
+    if (isContainer(candidate.env.QWEN_SANDBOX, sandbox, process.platform))
+      return withoutHooks('hooks cannot leave its sandbox', 'run it without --sandbox, tools.sandbox and QWEN_SANDBOX');
     return setting(candidate, ({ disableAllHooks }) => disableAllHooks)
       ? withoutHooks('disableAllHooks is set', 'remove it from its settings')
       : ok('hooks are added at each launch');
+  },
+
+  obstacles(candidate: Candidate): Diagnosis[] {
+    const forReader =
+      hasOption(candidate.args, '--screen-reader') || setting(candidate, ({ ui }) => ui?.accessibility?.screenReader);
+    return [
+      forReader ? forScreenReader('ui.accessibility.screenReader') : [],
+      setting(candidate, ({ general }) => general?.chatRecording) === false
+        ? problem(
+            'general.chatRecording is false, so there is no usage, handoff or resuming',
+            'remove it from its settings',
+          )
+        : [],
+    ].flat();
   },
 };

@@ -2,14 +2,20 @@ import { join, resolve } from 'node:path';
 import { worktreeOwner } from '../../common/project-state.ts';
 import { type HookTable, homeOf, type Place, readSettings } from '../adapter.ts';
 import { nearestTrustLevel } from '../preflight.ts';
-import { findReadRule } from '../read-rules.ts';
+import { findIgnoreFile, findReadRule } from '../read-rules.ts';
 
 export interface Settings {
   hooks: HookTable;
   disableAllHooks: boolean;
   permissions: { allow?: string[]; ask?: string[]; deny?: string[] };
-  context: { autoCompactThreshold?: number; autoCompactTokenLimit?: number };
-  tools: { approvalMode?: string; sandbox?: unknown };
+  context: {
+    autoCompactThreshold?: number;
+    autoCompactTokenLimit?: number;
+    fileFiltering?: { respectQwenIgnore?: boolean; customIgnoreFiles?: string[] };
+  };
+  tools: { approvalMode?: string; sandbox?: unknown; exclude?: string[]; disabled?: string[] };
+  general: { chatRecording?: boolean };
+  ui: { accessibility?: { screenReader?: boolean } };
   security: { auth?: { selectedType?: string }; folderTrust?: { enabled?: boolean } };
   advanced: { runtimeOutputDir?: string };
 }
@@ -58,7 +64,12 @@ export function trustLevel(place: Place): string | undefined {
 }
 
 export function ruleAgainstReading(file: string, place: Place): string | undefined {
-  const layers = settingsFiles(place).map((each) => readSettings<Settings>(each).permissions);
-  const rules = layers.flatMap((permissions) => [...(permissions?.deny ?? []), ...(permissions?.ask ?? [])]);
-  return findReadRule(rules, file, place, qwenHome(place));
+  const rules = settingsFiles(place).flatMap((each) => {
+    const { permissions, tools } = readSettings<Settings>(each);
+    return [permissions?.deny, permissions?.ask, tools?.exclude, tools?.disabled].flatMap((list) => list ?? []);
+  });
+  const { respectQwenIgnore = true, customIgnoreFiles = ['.agentignore', '.aiignore'] } =
+    setting(place, ({ context }) => context?.fileFiltering) ?? {};
+  const ignoreFiles = respectQwenIgnore ? ['.qwenignore', ...customIgnoreFiles] : [];
+  return findReadRule(rules, file, place, qwenHome(place)) ?? findIgnoreFile(ignoreFiles, place.cwd, file);
 }
