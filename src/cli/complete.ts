@@ -6,7 +6,7 @@ import { callServer } from './connect.ts';
 import type { CreateProgram } from './quick-commands.ts';
 import { readCommandLine } from './words.ts';
 
-export type Candidate = [word: string, description?: string];
+export type Completion = [word: string, description?: string];
 
 type Source = (project: Project) => Promise<readonly string[]> | readonly string[];
 
@@ -23,19 +23,19 @@ const SOURCES: Record<string, Source> = {
 };
 
 /** What may stand in place of the last word, which is being typed. With none, the shell offers files. */
-export async function complete(typed: string[], createProgram: CreateProgram): Promise<Candidate[]> {
+export async function complete(typed: string[], createProgram: CreateProgram): Promise<Completion[]> {
   const [before, partial] = [typed.slice(0, -1), typed.at(-1) ?? ''];
   if (before.includes('--')) return [];
   const { name, words, host } = readCommandLine(before);
   const program = await createProgram({ name: undefined, words: name ? [name] : [], host, asksAbout: true });
   const { command, position, awaiting, config } = walk(program, name === 'help' ? [] : words);
-  const valuesOf = async (slot: Argument | Option | undefined): Promise<Candidate[]> => {
+  const valuesOf = async (slot: Argument | Option | undefined): Promise<Completion[]> => {
     // This machine's agents say nothing about another's.
     const source = host ? undefined : SOURCES[slot?.name() ?? ''];
     return (slot?.argChoices ?? (await source?.(findProject(config))) ?? []).map((word) => [word]);
   };
   const help = command.createHelp();
-  const candidates: Candidate[] = awaiting
+  const candidates: Completion[] = awaiting
     ? await valuesOf(awaiting)
     : partial.startsWith('-')
       ? help.visibleOptions(command).map(({ long = '', description }) => [long, description])

@@ -1,18 +1,18 @@
 import { EXIT } from '../common/errors.ts';
 import type { Link, LinkNotifications } from '../protocol/link.ts';
-import type { Message, Params, Peer } from '../protocol/peer.ts';
+import type { Params, Peer, WireMessage } from '../protocol/peer.ts';
 
 const LOST = 'lost the connection to the server';
 
 interface Client {
   peer: Peer;
   /** Said again to each new supervisor, which learns the client's rights from it. */
-  hello?: Message;
+  hello?: WireMessage;
   subscribed: boolean;
   /** The ids of the calls that the supervisor has and has not answered. */
   unanswered: Set<number>;
   /** What waits for a supervisor. */
-  queue: Message[];
+  queue: WireMessage[];
 }
 
 /** Passes on what clients ask of the supervisor. Their connections outlast it. */
@@ -86,7 +86,7 @@ export class ClientRelay {
     for (const { peer } of this.#clients.values()) peer.end();
   }
 
-  #pass(number: number, client: Client, message: Message): void {
+  #pass(number: number, client: Client, message: WireMessage): void {
     if (message.method === 'hello') client.hello = message;
     client.subscribed ||= message.method === 'subscribe';
     if (message.id !== undefined) client.unanswered.add(message.id);

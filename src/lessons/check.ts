@@ -20,14 +20,14 @@ const SECTIONS = ['Rule', 'Context', 'Detection', 'Pattern', 'Outcome'];
 /** gptme's older one-file format says the same things under these headings. */
 const ONE_FILE_SECTIONS = ['Failure Signals', 'Recommended Pattern', 'Verification Checklist', 'Rule', 'Context'];
 
-export interface CheckResult {
+export interface LessonCheckResult {
   catalog: Catalog;
   /** By file and line. */
   findings: Finding[];
 }
 
 /** Checks a workspace's lessons and companions, and those of its pools. The shipped ones are left out. */
-export function checkLessons(root: string, config: LessonConfig): CheckResult {
+export function checkLessons(root: string, config: LessonConfig): LessonCheckResult {
   const { sources, problems } = findSources(root, { ...config, shipped: false });
   const catalog = new Catalog(sources);
   const findings = [

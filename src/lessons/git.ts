@@ -16,7 +16,7 @@ import { isInside } from '../common/is-inside.ts';
 import { firstLine, shellWord } from '../common/text.ts';
 import { packageFile } from '../package.ts';
 import { lastingNodePath } from '../platform/node-path.ts';
-import { type CheckResult, checkLessons } from './check.ts';
+import { checkLessons, type LessonCheckResult } from './check.ts';
 import { COMPANIONS, findSources, type LessonConfig } from './sources.ts';
 
 const CHECK_COMMAND = 'lesson check --staged';
@@ -40,7 +40,7 @@ function topFolder(root: string): string {
 }
 
 /** Checks the lessons as they are in git's index. `changed` is what the next commit adds, changes or removes. */
-export function checkStaged(root: string, config: LessonConfig): CheckResult & { changed: string[] } {
+export function checkStaged(root: string, config: LessonConfig): LessonCheckResult & { changed: string[] } {
   const top = topFolder(root);
   const folders = findSources(root, config)
     .sources.filter(({ kind, folder }) => kind === 'project' && isInside(root, folder))

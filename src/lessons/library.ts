@@ -13,7 +13,7 @@ import { COMPANIONS, findSources, type LessonConfig, type LessonSource, type Pro
 /** A checkout changes many files at once; they are read again together. */
 const SETTLE_MS = 100;
 
-export interface Snapshot {
+export interface LibrarySnapshot {
   catalog: Catalog;
   matcher: Matcher;
 }
@@ -25,7 +25,7 @@ export class LessonLibrary {
   private readonly sources: LessonSource[];
   private readonly sourceProblems: Problem[];
   private readonly record: Recorder | undefined;
-  private snapshot: Snapshot | undefined;
+  private snapshot: LibrarySnapshot | undefined;
   private parsed = new Map<string, { stamp: string; lesson: Lesson }>();
   private reported = new Set<string>();
   private watcher: Promise<FSWatcher> | undefined;
@@ -38,7 +38,7 @@ export class LessonLibrary {
     ({ sources: this.sources, problems: this.sourceProblems } = findSources(root, config));
   }
 
-  current(): Snapshot {
+  current(): LibrarySnapshot {
     this.snapshot ??= this.load();
     return this.snapshot;
   }
@@ -74,7 +74,7 @@ export class LessonLibrary {
     this.timer = setTimeout(() => this.current(), SETTLE_MS).unref();
   }
 
-  private load(): Snapshot {
+  private load(): LibrarySnapshot {
     const before = this.parsed;
     this.parsed = new Map();
     const catalog = new Catalog(this.sources, (file) => {

@@ -1,4 +1,4 @@
-import type { Message, Peer } from './peer.ts';
+import type { Peer, WireMessage } from './peer.ts';
 import type { ScreenRow, Size } from './screen.ts';
 
 // What the host and its supervisor say to each other. A running host may be older than its supervisor, so within one
@@ -112,7 +112,7 @@ export interface LinkNotifications {
   /** With no reply, the call is being held open on purpose. */
   hookReply: { call: number; reply?: object };
   /** A null message ends the client's connection. */
-  toClient: { client: number; message: Message | null };
+  toClient: { client: number; message: WireMessage | null };
 
   // From the host.
   update: TerminalUpdate;
@@ -122,7 +122,7 @@ export interface LinkNotifications {
   /** With no `call`, it came while there was no supervisor, and has been answered with `{}`. */
   hook: { id: string; payload: string; call?: number };
   hookDropped: { call: number };
-  fromClient: { client: number; message: Message | null };
+  fromClient: { client: number; message: WireMessage | null };
 }
 
 export type Link = Peer<LinkMethods, LinkNotifications>;

@@ -11,7 +11,7 @@ type HandlerOf<Method> = (params: ParamsOf<Method>) => ResultOf<Method> | Promis
 export type Params<Name extends keyof Methods> = ParamsOf<Methods[Name]>;
 export type Result<Name extends keyof Methods> = ResultOf<Methods[Name]>;
 
-export interface Message {
+export interface WireMessage {
   id?: number;
   method?: string;
   params?: unknown;
@@ -30,10 +30,10 @@ const UNKNOWN_METHOD = -32601;
 export class Peer<Calls = Methods, Notices = Notifications> {
   readonly closed: Promise<void>;
   /** Takes the calls and notifications that have no handler here. */
-  onUnhandled: ((message: Message) => void) | undefined;
+  onUnhandled: ((message: WireMessage) => void) | undefined;
   private readonly handlers = new Map<string, (params: never) => unknown>();
   private readonly listeners = new Map<string, (params: never) => void>();
-  private readonly calls = new Map<number, (reply: Message) => void>();
+  private readonly calls = new Map<number, (reply: WireMessage) => void>();
   private lastId = 0;
   private partialLine = '';
   private readonly stream: Duplex;
@@ -58,7 +58,7 @@ export class Peer<Calls = Methods, Notices = Notifications> {
     params: ParamsOf<Calls[Name]>,
   ): Promise<ResultOf<Calls[Name]>> {
     const id = ++this.lastId;
-    const reply = await new Promise<Message>((settle) => {
+    const reply = await new Promise<WireMessage>((settle) => {
       if (this.send({ id, method, params })) this.calls.set(id, settle);
       else settle({});
     });
@@ -95,7 +95,7 @@ export class Peer<Calls = Methods, Notices = Notifications> {
     return this.stream.writableNeedDrain;
   }
 
-  send(message: Message): boolean {
+  send(message: WireMessage): boolean {
     if (this.stream.writableLength > MAX_BUFFERED) this.close();
     if (!this.stream.writable) return false;
     writeDirectly(this.stream, `${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`);
@@ -120,7 +120,7 @@ export class Peer<Calls = Methods, Notices = Notifications> {
     if (this.partialLine.length > MAX_BUFFERED) this.close();
   }
 
-  private dispatch(message: Message): void {
+  private dispatch(message: WireMessage): void {
     const { id, method, params } = message;
     if (method === undefined) this.calls.get(id ?? 0)?.(message);
     else if (this.onUnhandled && !(id === undefined ? this.listeners : this.handlers).has(method))

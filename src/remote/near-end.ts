@@ -7,7 +7,7 @@ import { UserError } from '../common/errors.ts';
 import { shellWord } from '../common/text.ts';
 import { connectOverSsh } from './relay.ts';
 import { resumable, runResuming } from './resuming.ts';
-import { parseTarget, SSH_FAILED, Ssh, type Target } from './ssh.ts';
+import { parseTarget, SSH_FAILED, Ssh, type SshTarget } from './ssh.ts';
 
 /** `kickmux --host HOST[:DIR] ...`: the screen runs here, and every other command runs there. */
 export async function runOnHost(host: string, line: CommandLine): Promise<void> {
@@ -23,7 +23,7 @@ export async function runOnHost(host: string, line: CommandLine): Promise<void> 
 }
 
 /** A command that is cut off is not repeated, since it may have been carried out. */
-async function runOnce(target: Target, words: string[]): Promise<void> {
+async function runOnce(target: SshTarget, words: string[]): Promise<void> {
   const terminal = hasTerminal() && process.stderr.isTTY;
   // In `kickmux log | less`, the keys are the pager's.
   const stdin = terminal || !process.stdin.isTTY || words.includes('-') ? 'inherit' : 'ignore';

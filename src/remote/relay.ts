@@ -3,10 +3,10 @@ import { Duplex } from 'node:stream';
 import { warn } from '../cli/helpers.ts';
 import { greet } from '../protocol/dial.ts';
 import type { Peer } from '../protocol/peer.ts';
-import { Ssh, type Target } from './ssh.ts';
+import { Ssh, type SshTarget } from './ssh.ts';
 
 /** The screen's `connect`. The first call starts the agents; later ones only rejoin them, and ask for no password. */
-export function connectOverSsh(target: Target, words: string[]): () => Promise<Peer> {
+export function connectOverSsh(target: SshTarget, words: string[]): () => Promise<Peer> {
   let first = true;
   return async () => {
     const ssh = new Ssh(target, { words, relay: first ? 'start' : 'rejoin' }, { stdin: 'pipe', unattended: !first });

@@ -8,7 +8,7 @@ import { SECOND } from '../common/duration.ts';
 import { EXIT, UserError } from '../common/errors.ts';
 import { parseJsonLines } from '../common/json-lines.ts';
 import type { JournalEvent } from '../protocol/events.ts';
-import { SSH_FAILED, Ssh, type Target } from './ssh.ts';
+import { SSH_FAILED, Ssh, type SshTarget } from './ssh.ts';
 
 const FIRST_PAUSE = 200;
 const LONGEST_PAUSE = 5 * SECOND;
@@ -62,7 +62,7 @@ function withOptions(words: string[], ...options: string[]): string[] {
   return words.toSpliced(beforeDashes(words).length, 0, ...options);
 }
 
-export async function runResuming(target: Target, job: Resumable): Promise<void> {
+export async function runResuming(target: SshTarget, job: Resumable): Promise<void> {
   let firstStartedAt: number | undefined;
   for (let pause = FIRST_PAUSE; ; pause = Math.min(pause * 2, LONGEST_PAUSE)) {
     const envelope = { words: job.words(firstStartedAt), tethered: true };

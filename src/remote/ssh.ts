@@ -15,13 +15,13 @@ const OPTIONS = ['ServerAliveInterval=5', 'ServerAliveCountMax=3', 'ConnectTimeo
 /** A host's own `RemoteCommand`, as for tmux at each login, would make ssh refuse ours. */
 const OUR_COMMAND = 'RemoteCommand=none';
 
-export interface Target {
+export interface SshTarget {
   host: string;
   dir: string;
 }
 
 /** `HOST[:DIR]`, as scp reads it. */
-export function parseTarget(text: string): Target {
+export function parseTarget(text: string): SshTarget {
   const [, user = '', bracketed, plain, dir = ''] =
     /^([^:[\]]*@)?(?:\[([^\]]+)\]|([^:[\]@]+))(?::(.*))?$/s.exec(text) ?? [];
   const host = user + (bracketed ?? plain ?? '');
@@ -48,9 +48,9 @@ export class Ssh {
   /** Whether standard error is passed on once kickmux has started. Before that it only explains a failure. */
   showsErrors: boolean = true;
   private lastWords = '';
-  private readonly target: Target;
+  private readonly target: SshTarget;
 
-  constructor(target: Target, envelope: Omit<Envelope, 'dir'>, { stdin, terminal, unattended }: SshOptions) {
+  constructor(target: SshTarget, envelope: Omit<Envelope, 'dir'>, { stdin, terminal, unattended }: SshOptions) {
     this.target = target;
     const [program = '', ...own] = splitCommand(process.env.KICKMUX_SSH || 'ssh');
     const options = [...OPTIONS, OUR_COMMAND, ...(unattended ? ['BatchMode=yes'] : [])].flatMap((option) => [

@@ -1,13 +1,13 @@
 import type { AgentState } from '../protocol/status.ts';
 import type { TaskState } from '../protocol/tasks.ts';
-import type { Diffstat } from '../workspace/reflog.ts';
+import type { CommitStat } from '../workspace/reflog.ts';
 
 // Times are milliseconds since the epoch.
 
 /** An agent's state, except that resting after it was marked counts as the mark. */
 export type Phase = Exclude<AgentState, 'exited'> | 'stalled' | 'done';
 
-export interface Span {
+export interface TimelineSpan {
   phase: Phase;
   from: number;
   to: number;
@@ -24,7 +24,7 @@ export interface Kick {
   helped: boolean | null;
 }
 
-export interface Commit extends Partial<Diffstat> {
+export interface Commit extends Partial<CommitStat> {
   at: number;
   hash: string;
   subject: string;
@@ -64,7 +64,7 @@ export interface AgentReport {
   /** The name of the tree that passed its check, while it is done. */
   tree: string | null;
   needsPerson: Moment | null;
-  timeline: Span[];
+  timeline: TimelineSpan[];
   time: Partial<Record<Phase, number>>;
   kicks: Kick[];
   handoffs: Moment[];
@@ -73,7 +73,7 @@ export interface AgentReport {
   /** False for a journal that does not hold its commits. They are then looked up in git, by their times. */
   commitsRecorded: boolean;
   /** Summed over its commits. */
-  diffstat: Diffstat | null;
+  diffstat: CommitStat | null;
   lastWords: { at: number; text: string } | null;
   lastFailedCheck: (Moment & { tail: string }) | null;
   refusals: Refusal[];

@@ -12,13 +12,13 @@ import { backlogAgents, examineBacklog } from './examine-backlog.ts';
 import { examineCommand } from './examine-command.ts';
 import { examineMachine } from './examine-machine.ts';
 
-export interface Section {
+export interface DoctorSection {
   subject: string;
   diagnoses: Diagnosis[];
 }
 
 /** Looks at everything that a night depends on. It changes nothing, and starts the agents' CLIs only if `live`. */
-export async function examine({ root, configFile }: Project, live: boolean): Promise<Section[]> {
+export async function examine({ root, configFile }: Project, live: boolean): Promise<DoctorSection[]> {
   const machine = { subject: 'this machine', diagnoses: await examineMachine(root) };
   const subject = configFile ? relative(root, configFile) : 'kickmux.yaml';
   let accepted: AcceptedConfig;
@@ -29,7 +29,7 @@ export async function examine({ root, configFile }: Project, live: boolean): Pro
   }
   const { config } = accepted;
   const specs = [...accepted.specs, ...backlogAgents(root, config)];
-  const sectionOf = async (spec: AcceptedConfig['specs'][number]): Promise<Section> => ({
+  const sectionOf = async (spec: AcceptedConfig['specs'][number]): Promise<DoctorSection> => ({
     subject: `agent ${spec.name}`,
     diagnoses: await examineAgent(root, spec, live),
   });

@@ -7,18 +7,18 @@ import { foldText } from './words.ts';
 /** From the Agent Skills specification. */
 const MAX_DESCRIPTION_LENGTH = 1024;
 
-export interface Problem {
+export interface SkillProblem {
   /** Counted from 1. */
   line: number;
   severity: 'error' | 'warning';
   message: string;
 }
 
-const error = (line: number, message: string): Problem => ({ line, severity: 'error', message });
-const warning = (line: number, message: string): Problem => ({ line, severity: 'warning', message });
+const error = (line: number, message: string): SkillProblem => ({ line, severity: 'error', message });
+const warning = (line: number, message: string): SkillProblem => ({ line, severity: 'warning', message });
 
 /** Where a skill file departs from the format: frontmatter, a hand-written body, and the tactics last. */
-export function checkSkill(path: string): Problem[] {
+export function checkSkill(path: string): SkillProblem[] {
   let text: string;
   try {
     text = readSkillText(path);
@@ -34,7 +34,7 @@ export function checkSkill(path: string): Problem[] {
   ].sort((a, b) => a.line - b.line);
 }
 
-function* frontmatterProblems({ frontmatter, lines }: SkillDocument, name: string): Generator<Problem> {
+function* frontmatterProblems({ frontmatter, lines }: SkillDocument, name: string): Generator<SkillProblem> {
   const { data, bodyLine, loose } = frontmatter;
   if (frontmatter.error) return yield error(frontmatter.error.line, frontmatter.error.message);
   if (bodyLine === 1) return yield error(1, 'no frontmatter; open the file with ---, a description: line and ---');
@@ -66,7 +66,7 @@ function* frontmatterProblems({ frontmatter, lines }: SkillDocument, name: strin
     yield warning(1, 'does not say who may invoke it; add user-invocable: true or false');
 }
 
-function* bodyProblems({ blocks, body, frontmatter, lines }: SkillDocument): Generator<Problem> {
+function* bodyProblems({ blocks, body, frontmatter, lines }: SkillDocument): Generator<SkillProblem> {
   if (body.every(({ kind }) => kind === 'heading' || kind === 'html'))
     yield error(Math.min(frontmatter.bodyLine, lines.length), 'has no hand-written body');
   const last = blocks.at(-1);
@@ -74,7 +74,7 @@ function* bodyProblems({ blocks, body, frontmatter, lines }: SkillDocument): Gen
     yield error(last.line + 1, 'this code fence or comment is never closed, and hides all that follows');
 }
 
-function* sectionProblems({ section, headings, lines }: SkillDocument): Generator<Problem> {
+function* sectionProblems({ section, headings, lines }: SkillDocument): Generator<SkillProblem> {
   if (!section)
     return yield warning(lines.length, `no "${TACTICS_HEADING}" section; the first learned tactic will add it`);
   if (lines[section.start]?.trim() !== TACTICS_HEADING)
@@ -90,7 +90,7 @@ function* sectionProblems({ section, headings, lines }: SkillDocument): Generato
   }
 }
 
-function* tacticProblems({ tactics }: SkillDocument): Generator<Problem> {
+function* tacticProblems({ tactics }: SkillDocument): Generator<SkillProblem> {
   const firstLines = new Map<string, number>();
   for (const { title, date, text, start } of tactics) {
     const line = start + 1;

@@ -17,10 +17,10 @@ const EXPECTED = {
   folder: 'expected a Markdown file for each task',
 };
 
-export type Format = keyof typeof EXPECTED;
+export type TaskFormat = keyof typeof EXPECTED;
 
 /** Gives the tasks that `read` finds their ids, and checks what they need. */
-export function linkTasks(file: string, format: Format, read: () => WrittenTask[]): TaskFile {
+export function linkTasks(file: string, format: TaskFormat, read: () => WrittenTask[]): TaskFile {
   let written: WrittenTask[];
   try {
     written = read();

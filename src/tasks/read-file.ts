@@ -3,11 +3,11 @@ import { relative, resolve } from 'node:path';
 import { readTextFile } from '../common/text-file.ts';
 import { tasksInJson } from './from-json.ts';
 import { tasksInMarkdown } from './from-markdown.ts';
-import { type Format, linkTasks, type TaskFile } from './link.ts';
+import { linkTasks, type TaskFile, type TaskFormat } from './link.ts';
 
 export const MAX_BACKLOG_BYTES: number = 16 * 1024 * 1024;
 
-export function formatOf(path: string): Format {
+export function formatOf(path: string): TaskFormat {
   if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) return 'folder';
   return /\.(?:json[cl5]?|ndjson)$/i.test(path) ? 'json' : 'markdown';
 }

@@ -18,7 +18,7 @@ export interface NewCommit {
   replaces?: string;
 }
 
-export interface Diffstat {
+export interface CommitStat {
   files: number;
   insertions: number;
   deletions: number;
@@ -65,9 +65,9 @@ export class Reflog {
 }
 
 /** By full hash. A merge changes nothing of its own. */
-export function diffstats(cwd: string, hashes: string[]): Map<string, Diffstat> {
+export function diffstats(cwd: string, hashes: string[]): Map<string, CommitStat> {
   const listing = gitNow(cwd, 'log', '--no-walk', '--no-color', '--numstat', '--format=%x00%H', ...hashes, '--');
-  const stats = new Map<string, Diffstat>();
+  const stats = new Map<string, CommitStat>();
   for (const part of listing.split('\0').slice(1)) {
     const rows = [...part.matchAll(/^(\d+|-)\t(\d+|-)\t/gm)];
     const total = (column: number): number => rows.reduce((sum, row) => sum + (Number(row[column]) || 0), 0);

@@ -13,14 +13,14 @@ export interface TreeFile extends ListedFile {
 }
 
 /** Files by absolute path. They are spread over shards, and snapshots share each shard in which they do not differ. */
-export interface Snapshot {
+export interface TreeSnapshot {
   top: string;
   shards: readonly ReadonlyMap<string, TreeFile>[];
   /** Of the files' weights, so that one file is added or taken away without a look at the rest. */
   sum: bigint;
 }
 
-export function fileIn({ shards }: Snapshot, path: string): TreeFile | undefined {
+export function fileIn({ shards }: TreeSnapshot, path: string): TreeFile | undefined {
   return shards[crc32(path) % SHARDS]?.get(path);
 }
 
@@ -31,7 +31,7 @@ export class SnapshotDraft {
   private readonly copies = new Map<number, Map<string, TreeFile>>();
   private sum: bigint;
 
-  constructor({ top, shards, sum }: Snapshot) {
+  constructor({ top, shards, sum }: TreeSnapshot) {
     this.top = top;
     this.shards = [...shards];
     this.sum = sum;
@@ -48,7 +48,7 @@ export class SnapshotDraft {
     this.sum += this.weight(file) - this.weight(old);
   }
 
-  finish(): Snapshot {
+  finish(): TreeSnapshot {
     return { top: this.top, shards: this.shards, sum: this.sum };
   }
 
@@ -67,7 +67,7 @@ interface Watched {
 
 /** Reads one folder again and again, and opens only the files that were touched in between. */
 export class TreeScanner {
-  private snapshot: Snapshot;
+  private snapshot: TreeSnapshot;
   private listing: Listing | undefined;
   private watched = new Map<string, Watched>();
   private turn: Promise<unknown> = Promise.resolve();
@@ -76,13 +76,13 @@ export class TreeScanner {
     this.snapshot = { top, shards: Array.from({ length: SHARDS }, () => new Map()), sum: 0n };
   }
 
-  scan(): Promise<Snapshot> {
+  scan(): Promise<TreeSnapshot> {
     const result = this.turn.then(() => this.scanNow());
     this.turn = result.catch(() => {});
     return result;
   }
 
-  private async scanNow(): Promise<Snapshot> {
+  private async scanNow(): Promise<TreeSnapshot> {
     const draft = new SnapshotDraft(this.snapshot);
     // The known files are looked at while git lists the names, which seldom change.
     const [listing] = await Promise.all([

@@ -6,14 +6,14 @@ import { EXCHANGE } from '../common/exchange.ts';
 import { gitBytes, tryGit } from './git.ts';
 import { beginsWith, contentId, inSlices, statOf } from './tree-content.ts';
 import { isRepository, repositoryAt } from './tree-listing.ts';
-import { fileIn, type Snapshot, SnapshotDraft, TreeScanner } from './tree-scanner.ts';
+import { fileIn, SnapshotDraft, TreeScanner, type TreeSnapshot } from './tree-scanner.ts';
 
 /** What a work tree held at one moment. It lives in memory: store its `name`. */
 export interface Tree {
   /** A hash of paths, bytes, executable bits and link targets. Times, the index and commits play no part. */
   readonly name: string;
   readonly head: string | undefined;
-  readonly snapshot: Snapshot;
+  readonly snapshot: TreeSnapshot;
 }
 
 export interface TreeChange {
@@ -117,13 +117,13 @@ function scannerOf(top: string): TreeScanner {
   return scanner;
 }
 
-function without(snapshot: Snapshot, paths: readonly string[]): Snapshot {
+function without(snapshot: TreeSnapshot, paths: readonly string[]): TreeSnapshot {
   if (paths.length === 0) return snapshot;
   const draft = new SnapshotDraft(snapshot);
   for (const path of paths) draft.put(path, undefined);
   return draft.finish();
 }
 
-function nameOf({ sum }: Snapshot): string {
+function nameOf({ sum }: TreeSnapshot): string {
   return hash('sha256', sum.toString(16)).slice(0, 16);
 }

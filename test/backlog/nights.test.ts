@@ -3,10 +3,10 @@ import type { BacklogEffect, BacklogEvent } from '../../src/core/backlog/message
 import { statesOf } from '../../src/core/backlog/standing.ts';
 import {
   type Backlog,
+  type BacklogSettings,
   type CrewMember,
   EMPTY_BACKLOG,
   reviewerOf,
-  type Settings,
 } from '../../src/core/backlog/state.ts';
 import { stepBacklog } from '../../src/core/backlog/step.ts';
 import type { Task } from '../../src/tasks/task.ts';
@@ -30,7 +30,7 @@ function generator(seed: number) {
 
 function night(
   seed: number,
-  given: { habits?: Habit[]; settings?: Partial<Settings>; crashes?: number; fault?: string } = {},
+  given: { habits?: Habit[]; settings?: Partial<BacklogSettings>; crashes?: number; fault?: string } = {},
 ) {
   const random = generator(seed);
   const habits = given.habits ?? Array.from({ length: 2 + random(10) }, () => HABITS[random(HABITS.length)] as Habit);

@@ -14,7 +14,7 @@ import {
   withOptions,
 } from '../adapter.ts';
 import { commandOf, refusalReply, textOf } from '../hooks.ts';
-import { type Config, codexHome, givenConfig, readConfig, writesByProfile } from './config.ts';
+import { type CodexConfig, codexHome, givenConfig, readConfig, writesByProfile } from './config.ts';
 import { codexDialogs } from './dialogs.ts';
 import { hookReader } from './hooks.ts';
 
@@ -62,7 +62,7 @@ function dayFolders(place: Place): string[] {
 }
 
 /** The sandbox covers the agent's own folder. Requests and the handoff may lie outside it. */
-function writableRoots(launch: Invocation, config: Partial<Config>): string[] {
+function writableRoots(launch: Invocation, config: Partial<CodexConfig>): string[] {
   const needed = [launch.env.KICKMUX_REQUESTS ?? [], dirname(resolve(launch.root, launch.handoffFile))].flat();
   const outside = needed.filter((folder) => !`${folder}/`.startsWith(`${launch.cwd}/`));
   if (writesByProfile(config)) return outside.flatMap((folder) => ['--add-dir', folder]);

@@ -9,7 +9,7 @@ import { covers } from '../read-rules.ts';
 /** A path's access, or that of the paths below it. */
 type FileRules = Record<string, string | Record<string, string>>;
 
-export interface Config {
+export interface CodexConfig {
   model_auto_compact_token_limit: number;
   sandbox_mode: string;
   sandbox_workspace_write: { writable_roots?: string[] };
@@ -31,9 +31,9 @@ export function codexHome(place: Place): string {
 }
 
 /** The user's file, their `--profile`, a trusted project's files and `-c`, each over the one before. */
-export function readConfig(place: Place & { args?: string[] }): Partial<Config> {
+export function readConfig(place: Place & { args?: string[] }): Partial<CodexConfig> {
   const { args = [] } = place;
-  const read = (file: string): Partial<Config> => readSettings<Config>(file, parseToml);
+  const read = (file: string): Partial<CodexConfig> => readSettings<CodexConfig>(file, parseToml);
   const names = ['config.toml', ...optionValues(args, '-p', '--profile').map((name) => `${name}.config.toml`)];
   const own = mergeAll(names.map((name) => read(join(codexHome(place), name))));
   const folders = isTrusted(own, place.cwd) ? upToRepository(place.cwd).toReversed() : [];
@@ -41,12 +41,12 @@ export function readConfig(place: Place & { args?: string[] }): Partial<Config> 
   return mergeAll([own, ...projects.map((folder) => read(join(folder, 'config.toml'))), givenConfig(args)]);
 }
 
-export function isTrusted({ projects }: Partial<Config>, cwd: string): boolean {
+export function isTrusted({ projects }: Partial<CodexConfig>, cwd: string): boolean {
   return upToRepository(worktreeOwner(cwd) ?? cwd).some((folder) => projects?.[folder]?.trust_level === 'trusted');
 }
 
 /** What the command line sets. A value that is not TOML is a string, as it is to Codex. */
-export function givenConfig(args: string[]): Partial<Config> {
+export function givenConfig(args: string[]): Partial<CodexConfig> {
   const lines = [
     ...optionValues(args, '-c', '--config'),
     ...optionValues(args, '--disable').map((feature) => `features.${feature}=false`),
@@ -64,14 +64,14 @@ function tryToml(text: string): object | undefined {
   }
 }
 
-function mergeAll(layers: object[]): Partial<Config> {
+function mergeAll(layers: object[]): Partial<CodexConfig> {
   // A list replaces the one below it.
   const whole = (_: unknown, above: unknown): unknown => (Array.isArray(above) ? above : undefined);
   return layers.reduce((below, above) => mergeWith(below, structuredClone(above), whole), {});
 }
 
 /** The permission profile in force and those that it extends. `sandbox_mode` sets them all aside. */
-function profileChain({ sandbox_mode, default_permissions, permissions }: Partial<Config>): string[] {
+function profileChain({ sandbox_mode, default_permissions, permissions }: Partial<CodexConfig>): string[] {
   const chain: string[] = [];
   let name = sandbox_mode ? undefined : default_permissions;
   for (; name && !chain.includes(name); name = permissions?.[name]?.extends) chain.push(name);
@@ -79,7 +79,7 @@ function profileChain({ sandbox_mode, default_permissions, permissions }: Partia
 }
 
 /** Each as a path, which is relative if it holds in the workspace, and its access. */
-function fileRules(config: Partial<Config>): [path: string, access: string][] {
+function fileRules(config: Partial<CodexConfig>): [path: string, access: string][] {
   return profileChain(config)
     .flatMap((name) => Object.entries(config.permissions?.[name]?.filesystem ?? {}))
     .flatMap(([folder, rules]) =>
@@ -91,7 +91,7 @@ function fileRules(config: Partial<Config>): [path: string, access: string][] {
 }
 
 /** Whether a permission profile, and not the older `sandbox_mode`, lets it write in its workspace. */
-export function writesByProfile(config: Partial<Config>): boolean {
+export function writesByProfile(config: Partial<CodexConfig>): boolean {
   const writes = fileRules(config).some(([path, access]) => path === '.' && access === 'write');
   return writes || profileChain(config).includes(':workspace');
 }

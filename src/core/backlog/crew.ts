@@ -1,14 +1,14 @@
 import { formatDuration } from '../../common/duration.ts';
 import { firstLine } from '../../common/text.ts';
 import type { Task } from '../../tasks/task.ts';
-import type { Draft } from './draft.ts';
+import type { BacklogDraft } from './draft.ts';
 import { statesOf } from './standing.ts';
 import { type Attempt, isAtWork, isUnderWay, reviewerOf } from './state.ts';
 import { objectionIn } from './verdict.ts';
 
 // The agents' side of the backlog: who has finished, what they have spent, and who starts next.
 
-export function followCrew(draft: Draft): void {
+export function followCrew(draft: BacklogDraft): void {
   for (const attempt of draft.attempts) {
     const { task, phase } = attempt;
     if (phase.is !== 'working' && !(phase.is === 'review' && phase.begun)) continue;
@@ -24,13 +24,13 @@ export function followCrew(draft: Draft): void {
   }
 }
 
-export function seal(draft: Draft, attempt: Attempt): void {
+export function seal(draft: BacklogDraft, attempt: Attempt): void {
   draft.enter(attempt, { is: 'sealing' });
   draft.effects.push({ do: 'seal', task: attempt.task });
 }
 
 /** The fault is not the task's, so it stays open, and no other is started into the same fault. */
-export function giveBack(draft: Draft, attempt: Attempt, reason: string): void {
+export function giveBack(draft: BacklogDraft, attempt: Attempt, reason: string): void {
   const { phase } = attempt;
   draft.close(
     attempt,
@@ -39,7 +39,7 @@ export function giveBack(draft: Draft, attempt: Attempt, reason: string): void {
   draft.hold({ cause: 'agent', reason });
 }
 
-export function review(draft: Draft, attempt: Attempt, commit: string): void {
+export function review(draft: BacklogDraft, attempt: Attempt, commit: string): void {
   const task = draft.world.tasks.find(({ key }) => key === attempt.task.key);
   if (!task || !draft.world.settings.reviews) {
     draft.enqueue(attempt, commit);
@@ -50,7 +50,7 @@ export function review(draft: Draft, attempt: Attempt, commit: string): void {
   draft.report('task.review', attempt, { agent: reviewerOf(attempt.task) });
 }
 
-function endReview(draft: Draft, attempt: Attempt, commit: string, verdict: string): void {
+function endReview(draft: BacklogDraft, attempt: Attempt, commit: string, verdict: string): void {
   draft.effects.push({ do: 'endReview', task: attempt.task });
   const wishes = objectionIn(verdict);
   if (wishes === undefined) draft.enqueue(attempt, commit);
@@ -60,7 +60,7 @@ function endReview(draft: Draft, attempt: Attempt, commit: string, verdict: stri
   }
 }
 
-export function countSpending(draft: Draft): void {
+export function countSpending(draft: BacklogDraft): void {
   const { state, world } = draft;
   const { spent } = state;
   if (state.busy && !world.paused) spent.time += Math.max(0, world.awake - spent.countedAt);
@@ -73,7 +73,7 @@ export function countSpending(draft: Draft): void {
 }
 
 /** Work that is finished still lands, which costs nothing. */
-export function enforceBudget(draft: Draft): void {
+export function enforceBudget(draft: BacklogDraft): void {
   const { time, cost, tokens } = draft.world.settings.budget;
   const { spent } = draft.state;
   const limit =
@@ -88,7 +88,7 @@ export function enforceBudget(draft: Draft): void {
 }
 
 /** What has been started before comes first, and then the rest by priority and in the file's order. */
-function readyTasks({ state, world }: Draft): Task[] {
+function readyTasks({ state, world }: BacklogDraft): Task[] {
   const states = statesOf(state, world);
   const isNew = ({ key }: Task): number => Number(!state.attempts[key]);
   return world.tasks
@@ -97,7 +97,7 @@ function readyTasks({ state, world }: Draft): Task[] {
 }
 
 /** Gives whether a task waits for something that will pass by itself. */
-export function startTasks(draft: Draft): boolean {
+export function startTasks(draft: BacklogDraft): boolean {
   const { state, world } = draft;
   if (state.hold && state.hold.cause !== 'streak') return false;
   const { parallel } = world.settings;
@@ -118,7 +118,7 @@ export function startTasks(draft: Draft): boolean {
   return false;
 }
 
-export function start(draft: Draft, attempt: Attempt, task: Task): void {
+export function start(draft: BacklogDraft, attempt: Attempt, task: Task): void {
   const setback = 'setback' in attempt.phase ? attempt.phase.setback : undefined;
   draft.enter(attempt, { is: 'starting', setback });
   draft.effects.push({ do: 'start', task: { ...task, ...attempt.task }, setback, note: attempt.note });

@@ -4,24 +4,24 @@ import type { BacklogEffect } from './messages.ts';
 import {
   type Attempt,
   type Backlog,
+  type BacklogHold,
+  type BacklogWorld,
   branchOf,
-  type Hold,
-  type Phase,
-  type Setback,
   type TaskLabel,
-  type World,
+  type TaskPhase,
+  type TaskSetback,
 } from './state.ts';
 
 /** So many parked tasks with no landing between them have a cause in common. */
 const STREAK = { anyCause: 5, failingTip: 2 };
 
 /** One step in the making: a private copy of the state, and the effects so far. These are its moves. */
-export class Draft {
+export class BacklogDraft {
   readonly state: Backlog;
-  readonly world: World;
+  readonly world: BacklogWorld;
   readonly effects: BacklogEffect[] = [];
 
-  constructor(state: Backlog, world: World) {
+  constructor(state: Backlog, world: BacklogWorld) {
     this.state = structuredClone(state);
     this.world = world;
   }
@@ -36,7 +36,7 @@ export class Draft {
     return this.state.attempts[key];
   }
 
-  enter(attempt: Attempt, phase: Phase): void {
+  enter(attempt: Attempt, phase: TaskPhase): void {
     attempt.phase = phase;
     attempt.since = this.world.now;
   }
@@ -50,7 +50,7 @@ export class Draft {
   }
 
   /** Ends its agents. Its branch stays unless it has landed. */
-  close(attempt: Attempt, phase: Phase): void {
+  close(attempt: Attempt, phase: TaskPhase): void {
     this.enter(attempt, phase);
     attempt.closing = true;
     this.effects.push({ do: 'close', task: attempt.task, as: phase.is });
@@ -61,7 +61,7 @@ export class Draft {
     this.report('task.queued', attempt, { commit });
   }
 
-  sendBack(attempt: Attempt, setback: Setback): void {
+  sendBack(attempt: Attempt, setback: TaskSetback): void {
     const { maxReturns } = this.world.settings;
     if (attempt.returns >= maxReturns) {
       const tries = maxReturns > 0 ? ` (sent back ${plural(maxReturns, 'time')})` : '';
@@ -87,7 +87,7 @@ export class Draft {
   }
 
   /** A streak is only a guess, so any other cause replaces it. */
-  hold(hold: Omit<Hold, 'since'>): void {
+  hold(hold: Omit<BacklogHold, 'since'>): void {
     const standing = this.state.hold?.cause;
     if (standing && (hold.cause === 'streak' || standing === hold.cause)) return;
     if (standing === 'landing') return;

@@ -1,12 +1,12 @@
-import type { Draft } from './draft.ts';
-import type { Attempt, Candidate, CheckFailure, CheckResult, Merge, Setback } from './state.ts';
+import type { BacklogDraft } from './draft.ts';
+import type { Attempt, CheckFailure, CheckResult, LandingCandidate, Merge, TaskSetback } from './state.ts';
 
 // The one queue to the branch. Its head is merged and checked as a batch, and a batch that fails is halved.
 
 const MAX_BATCH = 16;
 const REMEMBERED_TREES = 64;
 
-function queueOf(draft: Draft): Candidate[] {
+function queueOf(draft: BacklogDraft): LandingCandidate[] {
   return draft.attempts
     .flatMap(({ task, phase }) => (phase.is === 'queued' ? { task, commit: phase.commit, ticket: phase.ticket } : []))
     .sort((one, other) => one.ticket - other.ticket)
@@ -14,12 +14,12 @@ function queueOf(draft: Draft): Candidate[] {
 }
 
 /** The person may have skipped or deleted a task while it was being merged. */
-function stillQueued(draft: Draft, { task, commit }: Candidate): Attempt | undefined {
+function stillQueued(draft: BacklogDraft, { task, commit }: LandingCandidate): Attempt | undefined {
   const attempt = draft.state.attempts[task.key];
   return attempt?.phase.is === 'queued' && attempt.phase.commit === commit ? attempt : undefined;
 }
 
-export function beginTrial(draft: Draft): void {
+export function beginTrial(draft: BacklogDraft): void {
   const { state } = draft;
   if (state.trial || state.hold?.cause === 'landing') return;
   // What is being committed is a moment away, and would otherwise wait for a whole check.
@@ -32,21 +32,21 @@ export function beginTrial(draft: Draft): void {
   }
 }
 
-export function reject(draft: Draft, candidate: Candidate, setback: Setback): void {
+export function reject(draft: BacklogDraft, candidate: LandingCandidate, setback: TaskSetback): void {
   draft.state.trial = null;
   draft.state.suspects = 0;
   const attempt = stillQueued(draft, candidate);
   if (attempt) draft.sendBack(attempt, setback);
 }
 
-export function noteCheck(draft: Draft, tree: string, result: CheckResult): void {
+export function noteCheck(draft: BacklogDraft, tree: string, result: CheckResult): void {
   const { state } = draft;
   state.checked = Object.fromEntries([...Object.entries(state.checked), [tree, result]].slice(-REMEMBERED_TREES));
   if (state.trial?.stage === 'checking') judge(draft, state.trial.merge);
 }
 
 /** Decides a merge from what is known of its trees, and asks for a check only of one that has had none. */
-export function judge(draft: Draft, merge: Merge): void {
+export function judge(draft: BacklogDraft, merge: Merge): void {
   const { state } = draft;
   const { tip, result, candidates } = merge;
   const verdict = state.checked[result.tree];
@@ -67,7 +67,12 @@ export function judge(draft: Draft, merge: Merge): void {
   }
 }
 
-function blame(draft: Draft, candidate: Candidate, { failure, tail, cannotRun }: CheckFailure, tip: CheckResult): void {
+function blame(
+  draft: BacklogDraft,
+  candidate: LandingCandidate,
+  { failure, tail, cannotRun }: CheckFailure,
+  tip: CheckResult,
+): void {
   const lastLine = tail.split('\n').at(-1)?.slice(0, 200);
   const summary = `${failure}${lastLine ? `: ${lastLine}` : ''}`;
   draft.state.tipFails = tip !== 'passed';
@@ -84,7 +89,7 @@ function blame(draft: Draft, candidate: Candidate, { failure, tail, cannotRun }:
   });
 }
 
-export function endTrial(draft: Draft): void {
+export function endTrial(draft: BacklogDraft): void {
   const { state, world } = draft;
   const tried = state.trial?.stage === 'advancing' ? state.trial.merge.candidates : [];
   const landed = tried.filter(({ task }) => world.landed.has(task.key)).length;

@@ -1,6 +1,14 @@
 import type { EventDetails, EventType } from '../../protocol/events.ts';
 import type { Task } from '../../tasks/task.ts';
-import type { Candidate, CheckResult, Merge, Phase, Setback, Snapshot, TaskLabel } from './state.ts';
+import type {
+  BacklogSnapshot,
+  CheckResult,
+  LandingCandidate,
+  Merge,
+  TaskLabel,
+  TaskPhase,
+  TaskSetback,
+} from './state.ts';
 
 export type BacklogEvent =
   /** The world may have changed. */
@@ -12,16 +20,16 @@ export type BacklogEvent =
   | { type: 'retry'; task: TaskLabel; note?: string | undefined }
   | { type: 'skip'; task: TaskLabel }
   /** Work that was done elsewhere joins the queue. */
-  | { type: 'submitted'; candidates: Candidate[] }
+  | { type: 'submitted'; candidates: LandingCandidate[] }
   | { type: 'started'; name: string }
   | { type: 'cannotStart'; name: string; reason: string }
   | { type: 'sealed'; name: string; commit: string }
-  | { type: 'refused'; name: string; setback: Setback }
+  | { type: 'refused'; name: string; setback: TaskSetback }
   | { type: 'stuck'; name: string; reason: string }
   | { type: 'closed'; name: string }
   | { type: 'merged'; merge: Merge }
   /** The oldest in the queue conflicts with the tip, or changes a protected file. */
-  | { type: 'rejected'; candidate: Candidate; setback: Setback }
+  | { type: 'rejected'; candidate: LandingCandidate; setback: TaskSetback }
   | { type: 'checked'; tree: string; result: CheckResult }
   /** The branch has moved, to the trial's result or by another hand. */
   | { type: 'moved' }
@@ -29,12 +37,12 @@ export type BacklogEvent =
 
 /** Each may be performed twice, because a crash can come between an effect and the event that reports it. */
 export type BacklogEffect =
-  | { do: 'start'; task: Task; setback: Setback | undefined; note: string | undefined }
+  | { do: 'start'; task: Task; setback: TaskSetback | undefined; note: string | undefined }
   | { do: 'seal'; task: TaskLabel }
   | { do: 'review'; task: Task; commit: string }
   | { do: 'endReview'; task: TaskLabel }
-  | { do: 'close'; task: TaskLabel; as: Phase['is'] }
-  | { do: 'merge'; candidates: Candidate[] }
-  | { do: 'check'; snapshot: Snapshot; tasks: string[] }
+  | { do: 'close'; task: TaskLabel; as: TaskPhase['is'] }
+  | { do: 'merge'; candidates: LandingCandidate[] }
+  | { do: 'check'; snapshot: BacklogSnapshot; tasks: string[] }
   | { do: 'advance'; merge: Merge }
   | { do: 'record'; type: EventType; details: EventDetails };

@@ -1,8 +1,8 @@
 import type { TaskState, TaskStatus } from '../../protocol/tasks.ts';
 import type { Task } from '../../tasks/task.ts';
-import { type Attempt, type Backlog, branchOf, type Phase, reviewerOf, type World } from './state.ts';
+import { type Attempt, type Backlog, type BacklogWorld, branchOf, reviewerOf, type TaskPhase } from './state.ts';
 
-const STATE_OF_PHASE: Partial<Record<Phase['is'], TaskState>> = {
+const STATE_OF_PHASE: Partial<Record<TaskPhase['is'], TaskState>> = {
   starting: 'running',
   working: 'running',
   sealing: 'landing',
@@ -12,7 +12,7 @@ const STATE_OF_PHASE: Partial<Record<Phase['is'], TaskState>> = {
   skipped: 'skipped',
 };
 
-type Known = Pick<World, 'tasks' | 'landed' | 'elsewhere'>;
+type Known = Pick<BacklogWorld, 'tasks' | 'landed' | 'elsewhere'>;
 
 /** The state of each task, in the order of `tasks`. */
 export function statesOf({ attempts }: Backlog, { tasks, landed, elsewhere }: Known): TaskState[] {

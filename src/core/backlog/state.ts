@@ -4,17 +4,17 @@ import type { Task } from '../../tasks/task.ts';
 export type TaskLabel = Pick<Task, 'id' | 'key' | 'name' | 'title'>;
 
 /** Why work goes back to its author. */
-export interface Setback {
+export interface TaskSetback {
   /** One line, for the person. */
   reason: string;
   /** For the author. */
   details: string;
 }
 
-export type Phase =
+export type TaskPhase =
   /** Waits for a free place, having been started before. */
-  | { is: 'open'; setback?: Setback }
-  | { is: 'starting'; setback?: Setback | undefined }
+  | { is: 'open'; setback?: TaskSetback }
+  | { is: 'starting'; setback?: TaskSetback | undefined }
   | { is: 'working' }
   /** What the agent left is being committed. */
   | { is: 'sealing' }
@@ -25,7 +25,7 @@ export type Phase =
 /** A task that has been started or skipped. A landed one is forgotten once it is tidied away: git knows of it. */
 export interface Attempt {
   task: TaskLabel;
-  phase: Phase;
+  phase: TaskPhase;
   since: number;
   /** Why it is parked, or was last sent back. */
   reason?: string | undefined;
@@ -36,21 +36,21 @@ export interface Attempt {
   closing: boolean;
 }
 
-export interface Candidate {
+export interface LandingCandidate {
   task: TaskLabel;
   commit: string;
 }
 
-export interface Snapshot {
+export interface BacklogSnapshot {
   commit: string;
   tree: string;
 }
 
 /** The head of the queue, merged onto the branch's tip. */
 export interface Merge {
-  tip: Snapshot;
-  result: Snapshot;
-  candidates: Candidate[];
+  tip: BacklogSnapshot;
+  result: BacklogSnapshot;
+  candidates: LandingCandidate[];
 }
 
 export type Trial = { stage: 'merging' } | { stage: 'checking' | 'advancing'; merge: Merge };
@@ -65,13 +65,13 @@ export interface CheckFailure {
 
 export type CheckResult = 'passed' | CheckFailure;
 
-export interface Usage {
+export interface BacklogUsage {
   cost: number;
   tokens: number;
 }
 
 /** A fault that the next task would meet too. `landing` stops the queue as well. */
-export interface Hold {
+export interface BacklogHold {
   cause: 'agent' | 'budget' | 'landing' | 'streak';
   reason: string;
   since: number;
@@ -88,10 +88,10 @@ export interface Backlog {
   checked: Record<string, CheckResult>;
   /** The check fails on the branch itself, with no task merged. */
   tipFails: boolean;
-  hold: Hold | null;
+  hold: BacklogHold | null;
   /** Since the last landing. */
   parkedInARow: number;
-  spent: Usage & { time: number; countedAt: number; byAgent: Record<string, Usage> };
+  spent: BacklogUsage & { time: number; countedAt: number; byAgent: Record<string, BacklogUsage> };
   busy: boolean;
 }
 
@@ -109,13 +109,13 @@ export const EMPTY_BACKLOG: Backlog = {
 };
 
 /** How a worker or reviewer stands. `stuck` is its task's own trouble, and `broken` would be any task's. */
-export interface CrewMember extends Usage {
+export interface CrewMember extends BacklogUsage {
   standing: 'working' | 'limited' | 'done' | 'stuck' | 'broken';
   /** Why, or what it said with `kickmux done`. */
   reason: string;
 }
 
-export interface Settings {
+export interface BacklogSettings {
   parallel: number;
   reviews: boolean;
   /** How often a task goes back to its author before it is parked. */
@@ -124,7 +124,7 @@ export interface Settings {
 }
 
 /** All that the backlog knows and does not own. */
-export interface World {
+export interface BacklogWorld {
   now: number;
   /** A clock that stands still while the machine sleeps. */
   awake: number;
@@ -138,11 +138,11 @@ export interface World {
   /** By the agent's name. */
   crew: ReadonlyMap<string, CrewMember>;
   paused: boolean;
-  settings: Settings;
+  settings: BacklogSettings;
 }
 
 /** The part of the world that a command has, which can start no agent. */
-export const NO_AGENTS: Pick<World, 'awake' | 'only' | 'crew' | 'paused' | 'settings'> = {
+export const NO_AGENTS: Pick<BacklogWorld, 'awake' | 'only' | 'crew' | 'paused' | 'settings'> = {
   awake: 0,
   only: new Set(),
   crew: new Map(),

@@ -1,17 +1,17 @@
 import { countSpending, enforceBudget, followCrew, giveBack, review, seal, start, startTasks } from './crew.ts';
-import { Draft } from './draft.ts';
+import { BacklogDraft } from './draft.ts';
 import { beginTrial, endTrial, judge, noteCheck, reject } from './landing.ts';
 import type { BacklogEffect, BacklogEvent } from './messages.ts';
 import {
   type Attempt,
   type Backlog,
+  type BacklogWorld,
   isAtWork,
   isUnderWay,
   NO_AGENTS,
-  type Phase,
   reviewerOf,
   type TaskLabel,
-  type World,
+  type TaskPhase,
 } from './state.ts';
 
 export interface BacklogStep {
@@ -20,8 +20,8 @@ export interface BacklogStep {
 }
 
 /** The backlog's whole policy. The state is saved before any effect is performed. */
-export function stepBacklog(before: Backlog, event: BacklogEvent, world: World): BacklogStep {
-  const draft = new Draft(before, world);
+export function stepBacklog(before: Backlog, event: BacklogEvent, world: BacklogWorld): BacklogStep {
+  const draft = new BacklogDraft(before, world);
   const { state } = draft;
   if (event.type === 'restarted') state.spent.countedAt = world.awake;
   countSpending(draft);
@@ -40,20 +40,20 @@ export function stepBacklog(before: Backlog, event: BacklogEvent, world: World):
 export function stepAtRest(
   before: Backlog,
   event: BacklogEvent & { type: 'retry' | 'skip' },
-  world: Pick<World, 'now' | 'tasks' | 'landed'>,
+  world: Pick<BacklogWorld, 'now' | 'tasks' | 'landed'>,
 ): BacklogStep {
-  const draft = new Draft(before, { ...NO_AGENTS, ...world });
+  const draft = new BacklogDraft(before, { ...NO_AGENTS, ...world });
   apply(draft, event);
   return { state: draft.state, effects: draft.effects };
 }
 
-type Handlers = { [Event in BacklogEvent as Event['type']]: (draft: Draft, event: Event) => void };
+type Handlers = { [Event in BacklogEvent as Event['type']]: (draft: BacklogDraft, event: Event) => void };
 
 /** An effect's result counts only while its attempt still waits for it. */
 function during<Event extends { name: string }>(
-  phases: Phase['is'][],
-  handle: (draft: Draft, attempt: Attempt, event: Event) => void,
-): (draft: Draft, event: Event) => void {
+  phases: TaskPhase['is'][],
+  handle: (draft: BacklogDraft, attempt: Attempt, event: Event) => void,
+): (draft: BacklogDraft, event: Event) => void {
   return (draft, event) => {
     const attempt = draft.attempts.find(({ task, phase }) => task.name === event.name && phases.includes(phase.is));
     if (attempt) handle(draft, attempt, event);
@@ -98,12 +98,12 @@ const HANDLERS: Handlers = {
   },
 };
 
-function apply(draft: Draft, event: BacklogEvent): void {
-  (HANDLERS[event.type] as (draft: Draft, event: BacklogEvent) => void)(draft, event);
+function apply(draft: BacklogDraft, event: BacklogEvent): void {
+  (HANDLERS[event.type] as (draft: BacklogDraft, event: BacklogEvent) => void)(draft, event);
 }
 
 /** Git says what has landed, and the file says what is still wanted. */
-function followFile(draft: Draft): void {
+function followFile(draft: BacklogDraft): void {
   const { state, world } = draft;
   for (const attempt of draft.attempts) {
     const { task, phase } = attempt;
@@ -120,7 +120,7 @@ function followFile(draft: Draft): void {
   }
 }
 
-function followEdit(draft: Draft, attempt: Attempt): void {
+function followEdit(draft: BacklogDraft, attempt: Attempt): void {
   const { state, world } = draft;
   const { task } = attempt;
   const written =
@@ -140,7 +140,7 @@ function followEdit(draft: Draft, attempt: Attempt): void {
 }
 
 /** Does again what a stop may have cut short. */
-function takeUp(draft: Draft, attempt: Attempt): void {
+function takeUp(draft: BacklogDraft, attempt: Attempt): void {
   const { task, phase } = attempt;
   const { crew, tasks } = draft.world;
   const written = tasks.find(({ key }) => key === task.key);
@@ -157,14 +157,14 @@ function takeUp(draft: Draft, attempt: Attempt): void {
  * The person may have mended anything, so only what passed is still known. The budget starts again after a night that
  * came to its end. One that is spent stands unless they ask to `renew` it, because a reboot runs `up` too.
  */
-function stepIn({ state }: Draft, { renew }: { renew: boolean }): void {
+function stepIn({ state }: BacklogDraft, { renew }: { renew: boolean }): void {
   const isNewNight = state.hold ? renew && (state.hold.cause === 'budget' || !state.busy) : !state.busy;
   if (isNewNight) Object.assign(state.spent, { time: 0, cost: 0, tokens: 0 });
   const passed = Object.entries(state.checked).filter(([, result]) => result === 'passed');
   Object.assign(state, { hold: null, parkedInARow: 0, tipFails: false, checked: Object.fromEntries(passed) });
 }
 
-function retry(draft: Draft, task: TaskLabel, note: string | undefined): void {
+function retry(draft: BacklogDraft, task: TaskLabel, note: string | undefined): void {
   stepIn(draft, { renew: true });
   const attempt = draft.state.attempts[task.key];
   if (attempt?.phase.is !== 'parked' && attempt?.phase.is !== 'skipped') return;
@@ -173,7 +173,7 @@ function retry(draft: Draft, task: TaskLabel, note: string | undefined): void {
   draft.report('task.reopened', attempt, { reason: note });
 }
 
-function skip(draft: Draft, task: TaskLabel): void {
+function skip(draft: BacklogDraft, task: TaskLabel): void {
   const wasStarted = task.key in draft.state.attempts;
   const attempt = draft.attemptAt(task);
   if (attempt.phase.is === 'landed' || attempt.phase.is === 'dropped') return;

@@ -2,7 +2,7 @@ import { formatDuration } from '../../common/duration.ts';
 import { plural } from '../../common/text.ts';
 import type { AgentConfig } from '../../config/schema.ts';
 import { currentWait, type KickTime, kickTime, type Wait } from './kick-timing.ts';
-import { type Effort, effortBetween, SAMPLE_WORK, type Snapshot, snapshotSince } from './progress.ts';
+import { type Effort, effortBetween, type ProgressSnapshot, SAMPLE_WORK, snapshotSince } from './progress.ts';
 import { type Action, type Decision, type Facts, note, type Rule, type RuleFacts, whyNotWake } from './rule.ts';
 
 /** Reading and testing change no file, so tool use buys a few kicks. It must not buy them for ever. */
@@ -18,7 +18,7 @@ interface KickState {
   fruitless: number;
   toolsOnly: number;
   /** How things stood at the last kick or verdict. */
-  seen: Snapshot | null;
+  seen: ProgressSnapshot | null;
   /** The context that got the kick which is still to be judged. */
   kicked: number | null;
   wait: Wait | null;
@@ -88,7 +88,7 @@ function closeEarly(facts: RuleFacts, state: KickState): Decision<KickState> | u
   return judge(facts, state, effort, snapshot);
 }
 
-function judge(facts: Facts, state: KickState, effort: Effort, snapshot: Snapshot): Decision<KickState> {
+function judge(facts: Facts, state: KickState, effort: Effort, snapshot: ProgressSnapshot): Decision<KickState> {
   const judged: KickState = { ...state, seen: snapshot, kicked: null };
   const actions: Action[] = [note('kick.judged', VERDICTS[effort], { helped: effort === 'progress' })];
   if (effort === 'progress') return { state: { ...judged, fruitless: 0, toolsOnly: 0 }, actions };

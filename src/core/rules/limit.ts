@@ -1,7 +1,7 @@
 import type { Cure } from '../../clis/activity.ts';
 import { formatDuration, HOUR, MINUTE, SECOND } from '../../common/duration.ts';
 import { overBudget } from './budget.ts';
-import { SAMPLE_WORK, type Snapshot, snapshotSince, streak } from './progress.ts';
+import { type ProgressSnapshot, SAMPLE_WORK, snapshotSince, streak } from './progress.ts';
 import {
   type Action,
   backOff,
@@ -53,7 +53,7 @@ interface Outage {
 interface LimitState {
   /** Limits or errors with no progress and no finished turn between them. */
   failures: number;
-  seen: Snapshot | null;
+  seen: ProgressSnapshot | null;
   outage: Outage | null;
   /** The person has been called about this run of failures. */
   called?: boolean;

@@ -1,5 +1,5 @@
 import { formatDuration, MINUTE, SECOND } from '../../common/duration.ts';
-import { SAMPLE_WORK, type Snapshot, snapshotSince, streak } from './progress.ts';
+import { type ProgressSnapshot, SAMPLE_WORK, snapshotSince, streak } from './progress.ts';
 import { backOff, type Decision, type Rule, type RuleFacts } from './rule.ts';
 
 const STORM_WINDOW = 10 * MINUTE;
@@ -11,7 +11,7 @@ interface ReviveState {
   revivedAt: number[];
   /** Crashes since the last progress, and how things stood at the last one. */
   crashes: number;
-  seen: Snapshot | null;
+  seen: ProgressSnapshot | null;
 }
 
 /** Decides what an ended process means: finished work, a crash to recover from, or the end. */

@@ -2,12 +2,12 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { plural } from '../../common/text.ts';
 import type { Channels } from './channels.ts';
-import { ask, askBesideHooks, MODEL_MENU, permissionDialog, type Question, questionDialog } from './dialogs.ts';
+import { ask, askBesideHooks, MODEL_MENU, permissionDialog, questionDialog, type ScriptedQuestion } from './dialogs.ts';
 import type { HookDecision } from './hooks.ts';
 import type { Quirks } from './options.ts';
 import type { Script, Step } from './script.ts';
 import { runShell } from './shell.ts';
-import type { View } from './view.ts';
+import type { StandInView } from './view.ts';
 
 const DEFAULT_ANSWER: Step[] = [{ say: 'OK' }];
 const LONGEST_TIMER = 2 ** 31 - 1;
@@ -19,14 +19,14 @@ interface ToolCall {
 }
 
 interface Parts {
-  view: View;
+  view: StandInView;
   channels: Channels;
   script: Script;
   quirks: Quirks;
 }
 
 /** Takes prompts in order, and plays the script's steps for each as one turn. */
-export class Agent {
+export class ScriptedAgent {
   private readonly parts: Parts;
   private queue: Promise<void> = Promise.resolve();
   private turn: AbortController = new AbortController();
@@ -171,7 +171,7 @@ export class Agent {
     else await this.hearResult(call, words);
   }
 
-  private async askFor(call: ToolCall, question: Question, report: string): Promise<number | HookDecision> {
+  private async askFor(call: ToolCall, question: ScriptedQuestion, report: string): Promise<number | HookDecision> {
     const { view, channels } = this.parts;
     const answer = askBesideHooks(view, channels, question, call);
     channels.report('blocked', report);

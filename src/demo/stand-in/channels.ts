@@ -1,27 +1,27 @@
-import { CONTEXT_WINDOW, Conversation } from './conversation.ts';
-import { type HookDecision, Hooks } from './hooks.ts';
+import { CONTEXT_WINDOW, StandInConversation } from './conversation.ts';
+import { HookCaller, type HookDecision } from './hooks.ts';
 import type { Options } from './options.ts';
-import type { View } from './view.ts';
+import type { StandInView } from './view.ts';
 
 type State = 'idle' | 'working' | 'done' | 'blocked' | 'error' | 'clear';
 
 /** All the ways in which Claude Code tells the outside what it is doing: OSC 7501, hooks and the status line. */
 export class Channels {
-  conversation: Conversation;
+  conversation: StandInConversation;
   cost: number = 0;
   /** Resolves once the latest hook's reply is in the transcript. */
   settled: Promise<unknown> = Promise.resolve();
-  private readonly hooks: Hooks;
+  private readonly hooks: HookCaller;
   private readonly options: Options;
-  private readonly view: View;
+  private readonly view: StandInView;
   private status: string = '';
   private probed: boolean = false;
 
-  constructor(options: Options, conversation: Conversation, view: View) {
+  constructor(options: Options, conversation: StandInConversation, view: StandInView) {
     this.options = options;
     this.conversation = conversation;
     this.view = view;
-    this.hooks = new Hooks(options.quirks.has('no-hooks') ? undefined : options.settings);
+    this.hooks = new HookCaller(options.quirks.has('no-hooks') ? undefined : options.settings);
   }
 
   /** Reports start once the terminal has answered the probe. */
@@ -62,7 +62,7 @@ export class Channels {
 
   async clear(): Promise<void> {
     await this.fire('SessionEnd', { reason: 'clear' });
-    this.conversation = new Conversation({ ...this.options, resume: undefined, sessionId: undefined });
+    this.conversation = new StandInConversation({ ...this.options, resume: undefined, sessionId: undefined });
     await this.fire('SessionStart', { source: 'clear' });
     await this.reportUsage();
   }

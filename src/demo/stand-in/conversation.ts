@@ -13,7 +13,7 @@ export const PROJECT_FOLDER: string = join(
 );
 
 /** One context: its transcript in Claude Code's shape, and the `--log` of all that reached the "model". */
-export class Conversation {
+export class StandInConversation {
   readonly id: string;
   readonly transcript: string;
   tokens: number = 0;

@@ -1,33 +1,41 @@
 import type { Channels } from './channels.ts';
 import type { HookDecision } from './hooks.ts';
-import type { Dialog, View } from './view.ts';
+import type { DrawnDialog, StandInView } from './view.ts';
 
-export type Question = Omit<Dialog, 'selected' | 'close'>;
+export type ScriptedQuestion = Omit<DrawnDialog, 'selected' | 'close'>;
 
-export const MODEL_MENU: Question = { border: '▔', lines: ['Select model', ''], choices: ['1. Script', '2. Upgrade'] };
+export const MODEL_MENU: ScriptedQuestion = {
+  border: '▔',
+  lines: ['Select model', ''],
+  choices: ['1. Script', '2. Upgrade'],
+};
 
-export const TRUST_DIALOG: Question = {
+export const TRUST_DIALOG: ScriptedQuestion = {
   border: '─',
   lines: ['Trust this folder?', process.cwd(), ''],
   choices: ['No, exit', 'Yes, I trust this folder'],
 };
 
 /** Like nothing that a profile knows. */
-export const UNSEEN_DIALOG: Question = { border: '~', lines: ['Our terms have changed.'], choices: ['Leave', 'Agree'] };
+export const UNSEEN_DIALOG: ScriptedQuestion = {
+  border: '~',
+  lines: ['Our terms have changed.'],
+  choices: ['Leave', 'Agree'],
+};
 
-export function permissionDialog(command: string): Question {
+export function permissionDialog(command: string): ScriptedQuestion {
   return { border: '─', lines: ['Bash command', command, '', 'Do you want to proceed?'], choices: ['1. Yes', '2. No'] };
 }
 
-export function questionDialog(question: string, choices: string[]): Question {
+export function questionDialog(question: string, choices: string[]): ScriptedQuestion {
   return { border: '─', lines: ['Ask', question], choices: choices.map((choice, at) => `${at + 1}. ${choice}`) };
 }
 
 /** Shows a tool call's dialog while its hooks wait, as Claude Code does. The first answer wins. */
 export async function askBesideHooks(
-  view: View,
+  view: StandInView,
   channels: Channels,
-  question: Question,
+  question: ScriptedQuestion,
   call: object,
 ): Promise<number | HookDecision> {
   const hangUp = new AbortController();
@@ -45,7 +53,7 @@ export async function askBesideHooks(
 }
 
 /** Shows the question in place of the composer. Resolves to the chosen index, or -1 after Esc. */
-export function ask(view: View, channels: Channels, question: Question): Promise<number> {
+export function ask(view: StandInView, channels: Channels, question: ScriptedQuestion): Promise<number> {
   return new Promise((resolve) => {
     const close = (choice: number): void => {
       view.dialog = undefined;

@@ -32,7 +32,7 @@ interface Reply {
 }
 
 /** The hooks and status line of a `--settings` file or JSON text. */
-export class Hooks {
+export class HookCaller {
   private readonly settings: Settings;
 
   constructor(settings: string = '{}') {

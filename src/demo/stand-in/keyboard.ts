@@ -1,7 +1,7 @@
 import { EventEmitter } from 'node:events';
 import { plainText } from '../../common/text.ts';
 import type { Quirks } from './options.ts';
-import type { View } from './view.ts';
+import type { StandInView } from './view.ts';
 
 const PASTE_START = '\x1b[200~';
 const PASTE_END = '\x1b[201~';
@@ -11,14 +11,14 @@ const PLACEHOLDER = /\[Pasted text #(\d+)(?: \+\d+ lines)?\]/g;
 
 /** Turns terminal input into edits of the composer, answers to dialogs, and events. */
 export class Keyboard extends EventEmitter<{ submit: [text: string]; paste: []; escape: []; quit: []; probed: [] }> {
-  private readonly view: View;
+  private readonly view: StandInView;
   private readonly quirks: Quirks;
   private unread: string = '';
   private readonly longPastes: string[] = [];
   private pastedAt: number = 0;
   private entersToDrop: number;
 
-  constructor(view: View, quirks: Quirks) {
+  constructor(view: StandInView, quirks: Quirks) {
     super();
     this.view = view;
     this.quirks = quirks;

@@ -1,25 +1,25 @@
 import { spawn } from 'node:child_process';
 import { appendFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Agent } from './agent.ts';
+import { ScriptedAgent } from './agent.ts';
 import { Channels } from './channels.ts';
-import { Conversation, PROJECT_FOLDER } from './conversation.ts';
+import { PROJECT_FOLDER, StandInConversation } from './conversation.ts';
 import { ask, MODEL_MENU, TRUST_DIALOG, UNSEEN_DIALOG } from './dialogs.ts';
 import { Keyboard } from './keyboard.ts';
 import { readOptions } from './options.ts';
 import { Script } from './script.ts';
-import { View } from './view.ts';
+import { StandInView } from './view.ts';
 
 // A scripted agent that speaks Claude Code's channels, for the demo and the tests.
 
 async function main(): Promise<void> {
   const options = readOptions();
   const { quirks } = options;
-  const conversation = new Conversation(options);
+  const conversation = new StandInConversation(options);
   const script = new Script(options.script, PROJECT_FOLDER);
-  const view = new View();
+  const view = new StandInView();
   const channels = new Channels(options, conversation, view);
-  const agent = new Agent({ view, channels, script, quirks });
+  const agent = new ScriptedAgent({ view, channels, script, quirks });
   const keyboard = new Keyboard(view, quirks);
 
   // Claude Code outlives its terminal for long enough to record what it has accepted.

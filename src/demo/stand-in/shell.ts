@@ -1,12 +1,12 @@
 import { spawn } from 'node:child_process';
 
-export interface ShellResult {
+export interface ToolOutput {
   stdout: string;
   stderr: string;
   code: number | null;
 }
 
-export function runShell(command: string, input: string = '', signal?: AbortSignal): Promise<ShellResult> {
+export function runShell(command: string, input: string = '', signal?: AbortSignal): Promise<ToolOutput> {
   return new Promise((resolve) => {
     const child = spawn(command, { shell: true, signal });
     const output = { stdout: '', stderr: '' };

@@ -21,7 +21,7 @@ const ENTRY_LINES = 6;
 const COMPOSER_ROWS = 6;
 const HISTORY_ENTRIES = 100;
 
-export interface Dialog {
+export interface DrawnDialog {
   border: string;
   lines: string[];
   choices: string[];
@@ -31,12 +31,12 @@ export interface Dialog {
 }
 
 /** The stand-in's screen, laid out like Claude Code's. Change a field, then call `draw`. */
-export class View {
+export class StandInView {
   draft: string = '';
   suggestion: string = '';
   statusLine: string = '';
   shells: number = 0;
-  dialog: Dialog | undefined;
+  dialog: DrawnDialog | undefined;
   private spinner: NodeJS.Timeout | undefined;
   private frame: number = 0;
   private history: { kind: EntryKind; text: string; rows?: string[] }[] = [];
@@ -132,7 +132,7 @@ function entryRows(kind: EntryKind, text: string, columns: number): string[] {
   return marker.startsWith(' ') ? rows : ['', ...rows];
 }
 
-function dialogRows({ border, lines, choices, selected }: Dialog, columns: number): string[] {
+function dialogRows({ border, lines, choices, selected }: DrawnDialog, columns: number): string[] {
   return [
     paint(ACCENT, border.repeat(columns)),
     ...lines.map((line, index) => ` ${paint(index ? '39' : '1', firstLine(line, columns))}`),

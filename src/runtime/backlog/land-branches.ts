@@ -1,7 +1,7 @@
 import { UsageError } from '../../common/errors.ts';
 import type { BacklogEvent } from '../../core/backlog/messages.ts';
 import { taskStatuses } from '../../core/backlog/standing.ts';
-import { type Candidate, EMPTY_BACKLOG, NO_AGENTS } from '../../core/backlog/state.ts';
+import { EMPTY_BACKLOG, type LandingCandidate, NO_AGENTS } from '../../core/backlog/state.ts';
 import { stepBacklog } from '../../core/backlog/step.ts';
 import type { Recorder } from '../../protocol/events.ts';
 import { backlogStatus, type Outcome, outcomeOf } from '../../tasks/summary.ts';
@@ -45,7 +45,7 @@ export async function landBranches(branches: string[], record: Recorder, options
   return outcomeOf(statuses, backlogStatus({ file: '', branch }, backlog, statuses, hasWork));
 }
 
-async function candidateOf(cwd: string, name: string): Promise<Candidate> {
+async function candidateOf(cwd: string, name: string): Promise<LandingCandidate> {
   const { commit } = (!name.startsWith('-') && (await snapshotOf(cwd, name))) || {};
   if (!commit) throw new UsageError(`no branch or commit is named "${name}"`);
   const key = commit.slice(0, 12);
@@ -53,10 +53,10 @@ async function candidateOf(cwd: string, name: string): Promise<Candidate> {
 }
 
 /** Leaves out what is on the branch already, and a second go at tasks that are. */
-async function unlanded({ origin, branch }: Target, candidates: Candidate[]): Promise<Candidate[]> {
+async function unlanded({ origin, branch }: Target, candidates: LandingCandidate[]): Promise<LandingCandidate[]> {
   const tip = `refs/heads/${branch}`;
   const known = await markedTasks(origin, tip);
-  const fresh: Candidate[] = [];
+  const fresh: LandingCandidate[] = [];
   for (const candidate of candidates) {
     const marks = await markedTasks(origin, candidate.commit, `^${tip}`);
     const isRepeat =

@@ -1,6 +1,6 @@
 import { errorMessage } from '../../common/errors.ts';
 import type { BacklogEffect, BacklogEvent } from '../../core/backlog/messages.ts';
-import type { Candidate, CheckResult, Setback, Snapshot } from '../../core/backlog/state.ts';
+import type { BacklogSnapshot, CheckResult, LandingCandidate, TaskSetback } from '../../core/backlog/state.ts';
 import { endProcesses } from '../../platform/process-tree.ts';
 import type { ShellResult } from '../../platform/shell-command.ts';
 import type { Recorder } from '../../protocol/events.ts';
@@ -41,7 +41,7 @@ export async function performLanding(
   }
 }
 
-async function merge(site: Site, candidates: Candidate[]): Promise<BacklogEvent> {
+async function merge(site: Site, candidates: LandingCandidate[]): Promise<BacklogEvent> {
   const { tip, result, count, obstacle } = await mergeOnto(site.target, candidates, site.protectedPaths());
   const [oldest] = candidates;
   // An obstacle further back may come from the work ahead of it, which has yet to pass.
@@ -50,7 +50,7 @@ async function merge(site: Site, candidates: Candidate[]): Promise<BacklogEvent>
   return { type: 'merged', merge: { tip, result, candidates: candidates.slice(0, count) } };
 }
 
-function setbackOf(obstacle: Obstacle, branch: string): Setback {
+function setbackOf(obstacle: Obstacle, branch: string): TaskSetback {
   if ('unmergeable' in obstacle)
     return { reason: obstacle.unmergeable, details: `Your branch cannot be merged: ${obstacle.unmergeable}.` };
   if ('conflicts' in obstacle) {
@@ -68,7 +68,7 @@ function setbackOf(obstacle: Obstacle, branch: string): Setback {
 }
 
 /** In a new worktree each time, so that nothing an earlier check or an agent left behind can make it pass. */
-async function check(site: Site, { commit }: Snapshot): Promise<CheckResult> {
+async function check(site: Site, { commit }: BacklogSnapshot): Promise<CheckResult> {
   const scratch = site.worktree(`landing.${site.options.marker}`, undefined);
   await endProcesses({ marker: site.markerOf(scratch) });
   await discardWorktree(scratch);

@@ -1,4 +1,4 @@
-import type { Setback } from '../../core/backlog/state.ts';
+import type { TaskSetback } from '../../core/backlog/state.ts';
 import type { Task } from '../../tasks/task.ts';
 import type { LandingRules } from './site.ts';
 
@@ -48,7 +48,7 @@ export function workerPrompt(briefing: Briefing, note: string | undefined): stri
 }
 
 /** `conflicts` are the files in its worktree that hold conflict markers now. */
-export function returnNotice(setback: Setback | undefined, branch: string, conflicts: string[]): string {
+export function returnNotice(setback: TaskSetback | undefined, branch: string, conflicts: string[]): string {
   return paragraphs(
     setback && `Your work has not landed. ${setback.details}`,
     conflicts.length > 0

@@ -3,7 +3,7 @@ import { MINUTE, SECOND } from '../../common/duration.ts';
 import { errorMessage } from '../../common/errors.ts';
 import type { BacklogEffect, BacklogEvent } from '../../core/backlog/messages.ts';
 import { taskStatuses } from '../../core/backlog/standing.ts';
-import type { Backlog, World } from '../../core/backlog/state.ts';
+import type { Backlog, BacklogWorld } from '../../core/backlog/state.ts';
 import { stepBacklog } from '../../core/backlog/step.ts';
 import type { Recorder } from '../../protocol/events.ts';
 import type { BacklogStatus, TaskStatus } from '../../protocol/tasks.ts';
@@ -57,7 +57,7 @@ export class BacklogRunner {
   private savedAt = 0;
   private looks = 0;
   private shown: BacklogStatus | undefined;
-  private crewSeen: World['crew'] | undefined;
+  private crewSeen: BacklogWorld['crew'] | undefined;
 
   constructor(plan: BacklogPlan, ports: BacklogPorts) {
     const { root, configFile, redact, crew, record } = ports;
@@ -168,7 +168,7 @@ export class BacklogRunner {
     if (this.landed.size > known) await this.wake({ type: 'looked' });
   }
 
-  private world(): World {
+  private world(): BacklogWorld {
     const { parallel, reviewer, budget } = this.plan;
     return {
       now: Date.now(),

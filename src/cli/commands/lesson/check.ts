@@ -4,7 +4,7 @@ import type { Command } from 'commander';
 import { EXIT, UsageError } from '../../../common/errors.ts';
 import { isInside } from '../../../common/is-inside.ts';
 import { firstLine, plural } from '../../../common/text.ts';
-import { type CheckResult, checkLessons, lineOf } from '../../../lessons/check.ts';
+import { checkLessons, type LessonCheckResult, lineOf } from '../../../lessons/check.ts';
 import type { Finding } from '../../../lessons/finding.ts';
 import type { Lesson } from '../../../lessons/lesson.ts';
 import { replaySample } from '../../../lessons/replay.ts';
@@ -89,7 +89,7 @@ async function replayNotes(root: string, lessons: Lesson[]): Promise<Problem[]> 
 }
 
 /** Keeps what concerns the given files or folders, and the other half of each pair. */
-function narrow({ catalog, findings }: CheckResult, paths: string[] | undefined): Report {
+function narrow({ catalog, findings }: LessonCheckResult, paths: string[] | undefined): Report {
   if (!paths) return { lessons: catalog.lessons, findings };
   const nameOf = (path: string): string => basename(path).toLowerCase();
   const names = new Set(paths.map(nameOf));
