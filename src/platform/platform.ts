@@ -1,5 +1,3 @@
-type Environment = Record<string, string | undefined>;
-
 /** A program and its arguments. No shell runs it. */
 export type Tool = [program: string, ...args: string[]];
 
@@ -34,9 +32,9 @@ export interface Platform {
   /** Whether a folder's watcher tells a file that was renamed in from one that is being written. */
   reportsRenames: boolean;
   /** Keeps the machine awake until its standard input is closed, so it cannot outlive its parent. */
-  awakeTool(env: Environment): Tool | undefined;
+  awakeTool(env: NodeJS.ProcessEnv): Tool | undefined;
   /** Puts its standard input on the desktop's clipboard. */
-  clipboardTool(env: Environment): Tool | undefined;
+  clipboardTool(env: NodeJS.ProcessEnv): Tool | undefined;
   /** Shows a notification on the desktop. */
-  notificationTool(text: string, env: Environment): Tool | undefined;
+  notificationTool(text: string, env: NodeJS.ProcessEnv): Tool | undefined;
 }

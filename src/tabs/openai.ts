@@ -3,7 +3,7 @@ import OpenAI, { type ClientOptions } from 'openai';
 import { EnvHttpProxyAgent, fetch } from 'undici';
 import { SECOND } from '../common/duration.ts';
 import type { TabConfig } from '../config/schema.ts';
-import { type Environment, type Exchange, type Job, MAX_ANSWER_BYTES } from './backend.ts';
+import { type Exchange, type Job, MAX_ANSWER_BYTES } from './backend.ts';
 
 /** The SDK retries 408, 409, 429, 5xx and failed connections, with backoff or after the server's Retry-After. */
 const MAX_RETRIES = 5;
@@ -120,7 +120,7 @@ function sendingOnce(lost: AbortController): typeof fetch {
   };
 }
 
-function dispatcherFor(baseUrl: string | undefined, env: Environment): EnvHttpProxyAgent {
+function dispatcherFor(baseUrl: string | undefined, env: NodeJS.ProcessEnv): EnvHttpProxyAgent {
   const isLocalServer = /^http:\/\/(localhost|127\.[\d.]+|\[::1\])([:/]|$)/i.test(baseUrl ?? '');
   const proxy = (name: string): string => {
     const address = (!isLocalServer && (env[name] || env[name.toUpperCase()])) || '';

@@ -7,7 +7,6 @@ import { endProcesses } from '../platform/process-tree.ts';
 import type { Recorder } from '../protocol/events.ts';
 import type { TabStatus } from '../protocol/status.ts';
 import { answerPath, saveAnswer } from './answers.ts';
-import type { Environment } from './backend.ts';
 import { consult } from './consult.ts';
 import { TabStates } from './states.ts';
 import { isQueued, type Question, TabStore } from './store.ts';
@@ -30,7 +29,7 @@ export class TabPool extends EventEmitter<{ change: [] }> {
   private readonly store: TabStore;
   private readonly states: TabStates;
   private readonly running = new Map<Question, { stop: AbortController; ended: Promise<void> }>();
-  private env: Environment = process.env;
+  private env: NodeJS.ProcessEnv = process.env;
   private closed = false;
   private readonly options: PoolOptions;
 
@@ -42,7 +41,7 @@ export class TabPool extends EventEmitter<{ change: [] }> {
   }
 
   /** Sets the tabs and resumes open questions. Back ends get `env`, which is never stored. */
-  configure(tabs: Record<string, TabConfig>, env: Environment = this.env): void {
+  configure(tabs: Record<string, TabConfig>, env: NodeJS.ProcessEnv = this.env): void {
     this.env = env;
     this.states.configure(tabs);
     for (const question of this.store.questions) {

@@ -1,6 +1,7 @@
 import { join, relative } from 'node:path';
 import { toMerged } from 'es-toolkit';
 import { parse as parseToml } from 'smol-toml';
+import { platform } from '../../platform/current.ts';
 import { hasOption, homeOf, namesIn, optionValues, type Place, readSettings } from '../adapter.ts';
 import { matches } from '../detect/pattern.ts';
 import { type Candidate, isContainer, nearestTrustLevel } from '../preflight.ts';
@@ -59,11 +60,11 @@ export function policyPaths(place: Place): string[] {
   return userSettings(place).policyPaths ?? [join(geminiHome(place), 'policies')];
 }
 
-export function runsInContainer(candidate: Candidate, platform: NodeJS.Platform = process.platform): boolean {
+export function runsInContainer(candidate: Candidate, system: NodeJS.Platform = platform.name): boolean {
   const { sandbox } = settingsOf(candidate).tools ?? {};
   const configured = typeof sandbox === 'object' ? sandbox.enabled && (sandbox.command ?? true) : sandbox;
   const asked = configured || hasOption(candidate.args, '--sandbox', '-s');
-  return isContainer(candidate.env.GEMINI_SANDBOX, asked, platform);
+  return isContainer(candidate.env.GEMINI_SANDBOX, asked, system);
 }
 
 export function ruleAgainstReading(file: string, candidate: Candidate): string | undefined {

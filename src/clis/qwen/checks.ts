@@ -1,3 +1,4 @@
+import { platform } from '../../platform/current.ts';
 import { hasOption, takeOption } from '../adapter.ts';
 import {
   asksPermission,
@@ -48,7 +49,7 @@ export const checks: Preflight = {
     const option = ['--safe-mode', '--bare'].find((name) => hasOption(candidate.args, name));
     if (option) return withoutHooks(`${option} leaves kickmux's hooks out`, `run it without ${option}`);
     const sandbox = setting(candidate, ({ tools }) => tools?.sandbox) || hasOption(candidate.args, '--sandbox', '-s');
-    if (isContainer(candidate.env.QWEN_SANDBOX, sandbox, process.platform))
+    if (isContainer(candidate.env.QWEN_SANDBOX, sandbox, platform.name))
       return withoutHooks('hooks cannot leave its sandbox', 'run it without --sandbox, tools.sandbox and QWEN_SANDBOX');
     return setting(candidate, ({ disableAllHooks }) => disableAllHooks)
       ? withoutHooks('disableAllHooks is set', 'remove it from its settings')

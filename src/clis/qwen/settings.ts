@@ -1,5 +1,6 @@
 import { join, resolve } from 'node:path';
 import { worktreeOwner } from '../../common/project-state.ts';
+import { platform } from '../../platform/current.ts';
 import { type HookTable, homeOf, type Place, readSettings } from '../adapter.ts';
 import { nearestTrustLevel } from '../preflight.ts';
 import { findIgnoreFile, findReadRule } from '../read-rules.ts';
@@ -30,7 +31,7 @@ export function qwenHome(place: Place): string {
 
 /** The weakest layer of settings, which an administrator may have filled. */
 export function defaultsFile({ env }: Place): string {
-  const folder = process.platform === 'darwin' ? '/Library/Application Support/QwenCode' : '/etc/qwen-code';
+  const folder = platform.name === 'darwin' ? '/Library/Application Support/QwenCode' : '/etc/qwen-code';
   return env.QWEN_CODE_SYSTEM_DEFAULTS_PATH || join(folder, 'system-defaults.json');
 }
 
