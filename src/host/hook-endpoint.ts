@@ -6,12 +6,17 @@ import type { LinkNotifications } from '../protocol/link.ts';
 import type { SupervisedTerminal } from './supervised-terminal.ts';
 
 const MAX_PAYLOAD_BYTES = 32 * 1024 * 1024;
+/** How long a call waits for the next supervisor, which may have a guard against it. Hooks give up after two seconds. */
+const RESTART_PATIENCE_MS = 1500;
 
 interface OpenCall {
   response: ServerResponse;
   terminal: SupervisedTerminal;
   /** Dropped once the supervisor has shown that it has read it. */
   payload: string | undefined;
+  arrivedAt: number;
+  /** Set while it waits for a supervisor. */
+  timer?: NodeJS.Timeout;
 }
 
 /** The loopback HTTP server that agents' hooks call. A token reaches only the launch that it was made for. */
@@ -44,12 +49,10 @@ export class HookEndpoint {
     } else open.response.flushHeaders();
   }
 
-  /** The supervisor is gone. No agent waits for it, and the next one hears what this one may have missed. */
-  answerAll(): void {
-    for (const [call, { terminal, payload }] of this.#calls) {
-      if (payload !== undefined) terminal.keepHook(payload);
-      this.answer({ call, reply: {} });
-    }
+  /** A supervisor has come or gone. Calls go to the new one, or wait for it. */
+  reroute(terminal: SupervisedTerminal): void {
+    for (const [call, open] of this.#calls)
+      if (open.terminal === terminal && (open.timer || !terminal.link)) this.#route(call, open);
   }
 
   close(): void {
@@ -64,16 +67,38 @@ export class HookEndpoint {
     response.setHeader('content-type', 'application/json');
     // An error status would show in the agent's turn, and a payload that cannot be read is not the agent's fault.
     const payload = await readTextStream(request, 'hook payload', MAX_PAYLOAD_BYTES).catch(() => undefined);
-    const { link } = terminal;
-    if (payload === undefined || !link) {
-      if (payload !== undefined) terminal.keepHook(payload);
-      return void response.end('{}');
-    }
+    if (payload === undefined) return void response.end('{}');
     const call = ++this.#lastCall;
-    this.#calls.set(call, { response, terminal, payload });
-    response.on('close', () => this.#calls.delete(call) && link.notify('hookDropped', { call }));
-    terminal.catchUp();
-    terminal.watchClosely();
-    link.notify('hook', { id, payload, call });
+    const open: OpenCall = { response, terminal, payload, arrivedAt: performance.now() };
+    this.#calls.set(call, open);
+    response.on('close', () => {
+      if (open.timer) this.#giveUp(call);
+      else if (this.#calls.delete(call)) terminal.link?.notify('hookDropped', { call });
+    });
+    this.#route(call, open);
+  }
+
+  #route(call: number, open: OpenCall): void {
+    const { terminal, payload, arrivedAt } = open;
+    clearTimeout(open.timer);
+    open.timer = undefined;
+    if (payload === undefined) this.answer({ call, reply: {} });
+    else if (!terminal.link)
+      open.timer = setTimeout(
+        () => this.#giveUp(call),
+        Math.max(0, arrivedAt + RESTART_PATIENCE_MS - performance.now()),
+      ).unref();
+    else {
+      terminal.catchUp();
+      terminal.watchClosely();
+      terminal.link.notify('hook', { id: terminal.held.id, payload, call });
+    }
+  }
+
+  /** The agent goes on, and the next supervisor hears of the call. */
+  #giveUp(call: number): void {
+    const open = this.#calls.get(call);
+    if (open?.payload !== undefined) open.terminal.keepHook(open.payload);
+    this.answer({ call, reply: {} });
   }
 }

@@ -69,7 +69,11 @@ export class Host extends EventEmitter<HostEvents> {
     }));
     link.handle('open', (request) => this.#open(request));
     link.handle('capture', ({ id, scrollback }) => terminals.get(id)?.terminal.text(scrollback) ?? '');
-    link.on('adopt', ({ id }) => terminals.get(id)?.reportTo(link));
+    link.on('adopt', ({ id }) => {
+      const terminal = terminals.get(id);
+      terminal?.reportTo(link);
+      if (terminal) this.#hooks.reroute(terminal);
+    });
     link.on('close', ({ id }) => this.#closeTerminal(id));
     link.on('pace', ({ id, interval }) => terminals.get(id)?.pace(interval));
     link.on('write', (write) => {
@@ -95,8 +99,10 @@ export class Host extends EventEmitter<HostEvents> {
     });
 
     await link.closed;
-    for (const terminal of terminals.values()) terminal.stopReporting();
-    this.#hooks.answerAll();
+    for (const terminal of terminals.values()) {
+      terminal.stopReporting();
+      this.#hooks.reroute(terminal);
+    }
     this.clients.supervisorGone();
   }
 

@@ -1,7 +1,9 @@
 import { once } from 'node:events';
 import { tmpdir } from 'node:os';
 import { afterEach, expect, test, vi } from 'vitest';
+import { Host } from '../../src/host/host.ts';
 import { PersonKeys } from '../../src/host/person-keys.ts';
+import { streamPair } from '../../src/protocol/stream-pair.ts';
 import { HostLink } from '../../src/runtime/host-link.ts';
 import { atEnd } from '../support/cleanup.ts';
 
@@ -25,6 +27,42 @@ test('keys for a screen that has since changed are refused, and the refusal show
   expect(terminal.text()).toContain('DIALOG');
   await expect.poll(() => terminal.writeIfUnchanged('fresh\r')).toBe(true);
   await expect.poll(() => terminal.capture(false)).toContain('got fresh');
+});
+
+test('a hook call that a dying supervisor leaves unanswered gets its answer from the next one', async () => {
+  // The call's patience never runs out, however slow the machine.
+  vi.useFakeTimers({ toFake: ['setTimeout'] });
+  const host = await Host.start();
+  atEnd(() => host.close());
+  const connect = async () => {
+    const [near, far] = streamPair();
+    const served = host.serve(far);
+    return { link: await HostLink.over(near), far, served };
+  };
+  const first = await connect();
+  const env = { PATH: process.env.PATH ?? '' };
+  const held = await first.link.open({
+    id: 'one',
+    agent: 'main',
+    command: ['cat'],
+    cwd: tmpdir(),
+    env,
+    scrollback: 0,
+    notes: {},
+  });
+  first.link.adopt(held);
+  first.link.register('one', () => {
+    first.far.destroy();
+    return {};
+  });
+  const headers = { authorization: 'Bearer one' };
+  const reply = fetch(`http://127.0.0.1:${first.link.port}`, { method: 'POST', headers, body: '{"asks":1}' });
+  await first.served;
+
+  const { link } = await connect();
+  link.register('one', (payload) => ({ heard: payload }));
+  link.adopt(held);
+  expect(await (await reply).json()).toEqual({ heard: { asks: 1 } });
 });
 
 test.each([
