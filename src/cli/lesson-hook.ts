@@ -1,5 +1,6 @@
 import { readSync, writeSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { isInAgentsPane } from '../common/environment.ts';
 import { errorCode, errorMessage, UserError } from '../common/errors.ts';
 import { formatBytes, plainText } from '../common/text.ts';
 import { answerHook, type HookPayload } from '../lessons/hook.ts';
@@ -24,8 +25,8 @@ export function runHook(options: HookOptions): void {
   let reply = {};
   try {
     const payload = parsePayload(readInput());
-    // In a kickmux pane, the server already delivers the lessons.
-    if (!process.env.KICKMUX_LAUNCH) {
+    // In an agent's pane, the server already delivers the lessons.
+    if (!isInAgentsPane()) {
       const project = findLessonProject(options, typeof payload.cwd === 'string' ? payload.cwd : undefined);
       const indexer = (): { writeIndex: typeof writeIndex } =>
         createRequire(import.meta.url)(packageFile('dist/lesson-index.cjs'));

@@ -55,6 +55,13 @@ export interface ReplyLimits {
 
 export const USUAL_REPLY: ReplyLimits = { size: 8000 };
 
+export interface ConversationDatabase {
+  fileOf(place: Place): string;
+  /** None if the file is not such a database. */
+  conversations(file: string): { id: string; cwd: string; changedAt: number }[];
+  rows(file: string, id: string): Iterable<TranscriptRow>;
+}
+
 /** The code that a CLI needs beside its profile: how to wire a launch, and how to read its transcript. */
 export interface Adapter {
   /** The arguments and extra variables that add kickmux's hooks and allow rules to the user's own set-up. */
@@ -89,6 +96,8 @@ export interface Adapter {
   recentConversations?(since: number, place: Place): { id: string; transcript: string }[];
   /** For `lesson replay`: what was said in `place.cwd` or below. One whose first rows name another `cwd` is dropped. */
   pastTranscripts?(place: Place): string[];
+  /** The same, for a CLI that keeps all its conversations in one file. */
+  database?: ConversationDatabase;
   /** Returns the reader for one launch. It may throw on a row of an unknown shape. */
   rowReader(place: Place): (row: never) => TranscriptRow;
 }

@@ -15,6 +15,11 @@ export function isInPaneOf(root: string): boolean {
   return KICKMUX_SHELL === root || (KICKMUX_DIR === root && Boolean(KICKMUX_AGENT));
 }
 
+/** The person's own shell in a pane carries a launch's marker too, and is no agent. */
+export function isInAgentsPane(): boolean {
+  return Boolean(process.env.KICKMUX_LAUNCH) && !process.env.KICKMUX_SHELL;
+}
+
 /** What agents, and the commands that they can change, start from. The phone's token would let them answer for the person. */
 export function forAgents(env: Record<string, string | undefined>): Record<string, string> {
   return outsidePane({ ...env, NTFY_TOKEN: undefined });

@@ -1,10 +1,11 @@
-import { statSync } from 'node:fs';
+import { readdirSync, statSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { TranscriptRow } from '../clis/activity.ts';
-import type { Place } from '../clis/adapter.ts';
+import type { ConversationDatabase, Place } from '../clis/adapter.ts';
+import { textOf } from '../clis/hooks.ts';
 import { knownClis } from '../clis/registry.ts';
-import { UserError } from '../common/errors.ts';
+import { UsageError, UserError } from '../common/errors.ts';
 import { WORKTREES } from '../common/exchange.ts';
 import { projectStateFolder } from '../common/project-state.ts';
 import type { Happening } from './event.ts';
@@ -22,43 +23,95 @@ function placeAt(cwd: string): Place {
   return { cwd, env: process.env as Record<string, string> };
 }
 
-/** The transcripts of what any supported CLI did in a project or its worktrees, the newest first. */
-export async function projectTranscripts(root: string, most: number = Infinity): Promise<string[]> {
+export interface PastConversation {
+  path: string;
+  /** Where the file is a database of many. */
+  stored?: { id: string; database: ConversationDatabase };
+}
+
+/** What any supported CLI did in a project or its worktrees, the newest first. */
+export async function projectConversations(root: string, most: number = Infinity): Promise<PastConversation[]> {
   const folders = [root, join(projectStateFolder(root), WORKTREES)];
-  const named = knownClis().flatMap(({ adapter }) =>
+  const transcripts = knownClis().flatMap(({ adapter }) =>
     folders.flatMap((folder) => adapter.pastTranscripts?.(placeAt(folder)) ?? []),
   );
-  const candidates = [...new Set(named)]
-    .map((path) => ({ path, stats: statSync(path, { throwIfNoEntry: false }) }))
-    .filter(({ stats }) => stats?.isFile())
-    .sort((a, b) => (b.stats?.mtimeMs ?? 0) - (a.stats?.mtimeMs ?? 0));
-  const found: string[] = [];
-  for (const { path } of candidates) {
+  const candidates: (PastConversation & { changedAt: number; cwd?: string })[] = [
+    ...[...new Set(transcripts)].flatMap((path) => {
+      const stats = statSync(path, { throwIfNoEntry: false });
+      return stats?.isFile() ? { path, changedAt: stats.mtimeMs } : [];
+    }),
+    ...databases().flatMap((database) => storedIn(database.fileOf(placeAt(root)), database)),
+  ];
+  const found: PastConversation[] = [];
+  for (const candidate of candidates.sort((a, b) => b.changedAt - a.changedAt)) {
     if (found.length >= most) break;
-    if (await wasHeldIn(folders, path).catch(() => false)) found.push(path);
+    const cwd = candidate.cwd ?? (await folderNamedIn(candidate.path).catch(() => '')) ?? root;
+    if (folders.some((folder) => `${cwd}/`.startsWith(`${folder}/`))) found.push(candidate);
   }
   return found;
 }
 
-async function wasHeldIn(folders: string[], path: string): Promise<boolean> {
-  await using file = await open(path);
-  const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(HEAD_BYTES));
-  const cwd = /"cwd": ?("(?:[^"\\]|\\.)*")/.exec(buffer.toString('utf8', 0, bytesRead))?.[1];
-  return !cwd || folders.some((folder) => `${JSON.parse(cwd)}/`.startsWith(`${folder}/`));
+/** The conversations in a file that a person names, or in all that lies below a folder. */
+export function conversationsAt(path: string): PastConversation[] {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats) throw new UsageError(`${path}: no such transcript`);
+  const inFile = (file: string): PastConversation[] =>
+    /\.jsonl$/i.test(file) ? [{ path: file }] : databases().flatMap((database) => storedIn(file, database));
+  if (stats.isDirectory())
+    return readdirSync(path, { recursive: true, encoding: 'utf8' })
+      .filter((name) => /\.(?:jsonl|db)$/i.test(name))
+      .flatMap((name) => inFile(join(path, name)));
+  const known = stats.isFile() ? inFile(path) : [];
+  return known.length > 0 ? known : [{ path }];
 }
 
-/** Hands over each step of a transcript, in bounded memory. False if no supported CLI wrote it. */
-export async function readConversation(
+export function nameOf({ path, stored }: PastConversation): string {
+  return stored ? `${path}#${stored.id}` : path;
+}
+
+function databases(): ConversationDatabase[] {
+  return knownClis().flatMap(({ adapter }) => adapter.database ?? []);
+}
+
+function storedIn(
   path: string,
+  database: ConversationDatabase,
+): (PastConversation & { changedAt: number; cwd: string })[] {
+  return database
+    .conversations(path)
+    .map(({ id, cwd, changedAt }) => ({ path, stored: { id, database }, cwd, changedAt }));
+}
+
+async function folderNamedIn(transcript: string): Promise<string | undefined> {
+  await using file = await open(transcript);
+  const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(HEAD_BYTES));
+  const cwd = /"cwd": ?("(?:[^"\\]|\\.)*")/.exec(buffer.toString('utf8', 0, bytesRead))?.[1];
+  return cwd && JSON.parse(cwd);
+}
+
+/** Hands over each step of a conversation, in bounded memory. False if no supported CLI wrote it. */
+export async function readConversation(
+  { path, stored }: PastConversation,
   take: (step: Happening) => void,
   maxBytes: number = Infinity,
 ): Promise<boolean> {
-  let readers = knownClis().map(({ adapter }) => adapter.rowReader(placeAt(process.cwd())));
-  let known = false;
+  const takeRow = stepReader(take);
+  if (!stored) return readTranscript(path, takeRow, maxBytes);
+  let size = 0;
+  for (const row of stored.database.rows(path, stored.id)) {
+    takeRow(row);
+    size += textOf(row).length;
+    if (size > maxBytes) break;
+  }
+  return size > 0;
+}
+
+/** Turns one conversation's rows into steps, with each tool result joined to its call. */
+function stepReader(take: (step: Happening) => void): (row: TranscriptRow) => void {
   const calls = new Map<string | undefined, Happening>();
   let lastReply = '';
 
-  const takeRow = ({ heard, activities = [] }: TranscriptRow): void => {
+  return ({ heard, activities = [] }) => {
     if (heard && !activities.some((activity) => 'text' in activity) && !NOT_A_PROMPT.test(heard))
       take({ type: 'prompt', text: heard });
     for (const step of activities) {
@@ -78,7 +131,11 @@ export async function readConversation(
       }
     }
   };
+}
 
+async function readTranscript(path: string, takeRow: (row: TranscriptRow) => void, maxBytes: number): Promise<boolean> {
+  let readers = knownClis().map(({ adapter }) => adapter.rowReader(placeAt(process.cwd())));
+  let known = false;
   await forEachLine(path, maxBytes, (line) => {
     const parsed = attempt(() => JSON.parse(line) as never);
     for (const reader of readers) {

@@ -4,7 +4,7 @@ import { eventOf, type LessonEvent } from './event.ts';
 import { matchEvent } from './injection.ts';
 import { isActive, type Lesson, triggerNames } from './lesson.ts';
 import { Matcher } from './matcher.ts';
-import { projectTranscripts, readConversation } from './past-conversations.ts';
+import { nameOf, type PastConversation, projectConversations, readConversation } from './past-conversations.ts';
 import { firesNearlyAlways } from './stats.ts';
 
 const MAX_EXCERPTS = 3;
@@ -52,13 +52,14 @@ interface ReplayOptions {
 /** Runs the active lessons over past conversations, with the matcher that running agents have. */
 export async function replay(
   lessons: readonly Lesson[],
-  transcripts: readonly string[],
+  conversations: readonly PastConversation[],
   options: ReplayOptions = {},
 ): Promise<Replay> {
   const matcher = new Matcher(lessons);
   const tallies = new Map(lessons.filter(isActive).map((lesson) => [lesson, emptyTally(lesson)]));
   const skipped: string[] = [];
-  for (const transcript of transcripts) {
+  for (const conversation of conversations) {
+    const transcript = nameOf(conversation);
     const fired = new Map<Lesson, Set<string>>();
     const take = (event: LessonEvent): void => {
       const guards = matcher.guards(event, options.category);
@@ -74,7 +75,7 @@ export async function replay(
       }
     };
     try {
-      if (!(await readConversation(transcript, (step) => take(eventOf(step)), options.bytesOfEach)))
+      if (!(await readConversation(conversation, (step) => take(eventOf(step)), options.bytesOfEach)))
         skipped.push(`${transcript}: holds no conversation of a supported CLI`);
     } catch (error) {
       skipped.push(errorMessage(error));
@@ -82,7 +83,7 @@ export async function replay(
     for (const [lesson, triggers] of fired)
       for (const each of tallies.get(lesson)?.triggers ?? []) each.sessions += Number(triggers.has(each.trigger));
   }
-  const sessions = transcripts.length - skipped.length;
+  const sessions = conversations.length - skipped.length;
   for (const each of tallies.values().flatMap(({ triggers }) => triggers)) {
     if (sessions > 0 && each.sessions === 0) each.flag = 'dead';
     if (firesNearlyAlways(each.sessions, sessions)) each.flag = 'broad';
@@ -92,8 +93,8 @@ export async function replay(
 
 /** A replay of the start of the project's latest conversations. */
 export async function replaySample(root: string, lessons: readonly Lesson[]): Promise<Replay> {
-  const transcripts = await projectTranscripts(root, SAMPLE.conversations);
-  return transcripts.length > 0 ? replay(lessons, transcripts, SAMPLE) : { sessions: 0, lessons: [], skipped: [] };
+  const latest = await projectConversations(root, SAMPLE.conversations);
+  return latest.length > 0 ? replay(lessons, latest, SAMPLE) : { sessions: 0, lessons: [], skipped: [] };
 }
 
 function emptyTally(lesson: Lesson): LessonReplay {

@@ -1,4 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
+import { DatabaseSync } from 'node:sqlite';
 import { expect, test } from 'vitest';
 import { lesson } from '../support/lessons.ts';
 import { scratch } from '../support/scratch.ts';
@@ -84,6 +85,27 @@ test("replays the project's own conversations of each CLI, and flags dead and br
   });
 });
 
+test("replays OpenCode's database: the project's conversations, or all when it is named", async () => {
+  const project = scratch({ 'lessons/stale.md': lesson('Stale', { keywords: ['stale client'], in: ['output'] }) });
+  const file = '../home/.local/share/opencode/opencode.db';
+  project.write(file, '');
+  using database = new DatabaseSync(project.path(file));
+  database.exec(`create table session (id, directory, time_updated, parent_id);
+    create table message (id, session_id, time_created, data); create table part (id, message_id, data)`);
+  for (const [id, cwd, command] of [
+    ['ran', project.root, 'make'],
+    ['read', project.path('src'), 'cat notes.md'],
+    ['elsewhere', `${project.root}-2`, 'make'],
+  ]) {
+    const part = { type: 'tool', tool: 'bash', state: { input: { command }, output: 'a stale client' } };
+    database.prepare('insert into session values (?, ?, 1, null)').run(id, cwd);
+    database.prepare('insert into message values (?, ?, 1, ?)').run(id, id, '{"role":"assistant"}');
+    database.prepare('insert into part values (?, ?, ?)').run(id, id, JSON.stringify(part));
+  }
+  expect(await json(project, 'replay')).toMatchObject({ sessions: 2, lessons: [{ sessions: 1 }] });
+  expect(await json(project, 'replay', file, '../home')).toMatchObject({ sessions: 3, lessons: [{ sessions: 2 }] });
+});
+
 test('a new lesson sends the model no empty heading', async () => {
   const { kickmux } = scratch();
   await kickmux(['lesson', 'new', 'a/b', '-k', 'some phrase', '--rule', 'Do it.']);
@@ -117,7 +139,8 @@ test('each filter refuses a draft by name, and only an accepted draft becomes a 
   expect((await review([ids[0], '--accept'], { KICKMUX_LAUNCH: 'x' })).stderr).toContain('only the person');
   // Under its own name it would hide the shipped lesson.
   const path = `lessons/learned/full-disk-${ids[0]}.md`;
-  expect((await review([ids[0], '--accept'])).stdout).toContain(path);
+  const ownShell = { KICKMUX_LAUNCH: 'x', KICKMUX_SHELL: project.root };
+  expect((await review([ids[0], '--accept'], ownShell)).stdout).toContain(path);
   expect(readFileSync(project.path(path), 'utf8')).toContain('Mend it.');
   await review(['--reject', '--all']);
   expect(await json(project, 'list')).toMatchObject([{ path, status: 'active' }]);

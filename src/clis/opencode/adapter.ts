@@ -9,7 +9,7 @@ import { opencodeDialogs } from './dialogs.ts';
 import type { Reply } from './reporter.ts';
 import { type Grants, OWN_COMMANDS } from './rules.ts';
 import { checkoutOf } from './settings.ts';
-import { findHeard, hasConversation } from './storage.ts';
+import { database, findHeard, hasConversation } from './storage.ts';
 
 function grantsFor({ root, cwd, handoffFile }: Invocation): Grants {
   const handoff = resolve(root, handoffFile);
@@ -51,6 +51,7 @@ export const adapter: Adapter = {
   // Its conversations lie in a database. While it runs, the plugin tells what is stored there.
   hasConversation,
   findHeard,
+  database,
   findTranscript: () => undefined,
   rowReader: () => () => ({}),
 };

@@ -28,7 +28,7 @@ type Project = Awaited<ReturnType<typeof realProject>>;
 const lessonsSent = ({ api }: Project) =>
   api.requests.map(({ fresh }) => NAMES.filter((name) => fresh.includes(`RULE-${name}`)));
 
-/** The table in docs/lessons.md, and how each CLI runs one prompt with no screen. */
+/** The table in docs/lesson-reference.md, and how each CLI runs one prompt with no screen. */
 const STANDALONE = {
   claude: {
     file: '.claude/settings.json',
@@ -94,8 +94,6 @@ test.each(CHOSEN_CLIS)(
     expect(readFileSync(project.path('work.txt'), 'utf8')).toBe('uncommitted\n');
     expect(project.events('lesson.matched').map((event) => event.lesson)).toEqual(['uncommitted-work']);
 
-    // OpenCode keeps its conversations in a database, which a replay does not read.
-    if (cli === 'opencode') return;
     const { sessions, lessons } = JSON.parse(await project.ok('lesson', 'replay', '--shipped', '--json'));
     expect(sessions).toBe(1);
     expect(lessons.filter((each) => each.sessions > 0)).toMatchObject([

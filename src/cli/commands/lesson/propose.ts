@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { isInAgentsPane } from '../../../common/environment.ts';
 import { UsageError } from '../../../common/errors.ts';
 import { readBytes } from '../../../common/text-file.ts';
 import { lessonText } from '../../../lessons/scaffold.ts';
@@ -18,7 +19,7 @@ export async function run(command: Command): Promise<void> {
     ? await textArgument(['-'])
     : lessonText({ ...given, origins: given.origins ?? ['prompt', 'output'] });
   const { failure } = command.opts<{ failure?: string }>();
-  if (process.env.KICKMUX_LAUNCH) {
+  if (isInAgentsPane()) {
     if (failure) throw new UsageError("in an agent's pane the failure is that of its own check; leave out --failure");
     return (await import('../../agent-request.ts')).sendRequest(command, { type: 'propose', name, text });
   }

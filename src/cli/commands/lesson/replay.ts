@@ -1,10 +1,10 @@
-import { readdirSync, statSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename } from 'node:path';
 import type { Command } from 'commander';
-import { UsageError, UserError } from '../../../common/errors.ts';
+import { uniqBy } from 'es-toolkit';
+import { UserError } from '../../../common/errors.ts';
 import { firstLine, plural } from '../../../common/text.ts';
 import { titleOf } from '../../../lessons/lesson.ts';
-import { projectTranscripts } from '../../../lessons/past-conversations.ts';
+import { conversationsAt, nameOf, projectConversations } from '../../../lessons/past-conversations.ts';
 import { type LessonReplay, replay } from '../../../lessons/replay.ts';
 import { print, printJson, warn } from '../../helpers.ts';
 import { catalogOf, shownPath, workspaceOf } from './shared.ts';
@@ -15,12 +15,12 @@ export async function run(command: Command): Promise<void> {
   const options = command.opts<{ shipped?: boolean; category?: string; all?: boolean; json?: boolean }>();
   const workspace = workspaceOf(command);
   const named = command.args.length > 0;
-  const transcripts = named
-    ? [...new Set(command.args.flatMap(transcriptsAt))]
-    : await projectTranscripts(workspace.root);
+  const conversations = named
+    ? uniqBy(command.args.flatMap(conversationsAt), nameOf)
+    : await projectConversations(workspace.root);
   const { sessions, lessons, skipped } = await replay(
     catalogOf(workspace, options.shipped).lessons,
-    transcripts,
+    conversations,
     options,
   );
   if (named) for (const reason of skipped) warn(reason);
@@ -64,12 +64,4 @@ export function firingLines({ sessions, firings, guarded, excerpts, triggers }: 
       return flag === 'dead' ? `dead: ${name}" never fires` : `too broad: ${name}" fires in ${sessions} of ${of}`;
     }),
   ].map((line) => `    ${line}`);
-}
-
-function transcriptsAt(path: string): string[] {
-  const stats = statSync(path, { throwIfNoEntry: false });
-  if (!stats) throw new UsageError(`${path}: no such transcript`);
-  if (!stats.isDirectory()) return [path];
-  const names = readdirSync(path, { recursive: true, encoding: 'utf8' });
-  return names.filter((name) => /\.jsonl$/i.test(name)).map((name) => join(path, name));
 }

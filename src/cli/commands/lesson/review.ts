@@ -1,6 +1,7 @@
 import { relative } from 'node:path';
 import { createInterface } from 'node:readline/promises';
 import type { Command } from 'commander';
+import { isInAgentsPane } from '../../../common/environment.ts';
 import { UsageError, UserError } from '../../../common/errors.ts';
 import { firstLine, plural } from '../../../common/text.ts';
 import { type Draft, draftText, saveDraft, waitingDrafts } from '../../../lessons/draft-store.ts';
@@ -10,7 +11,7 @@ import { print, printJson } from '../../helpers.ts';
 import { catalogOf, workspaceOf } from './shared.ts';
 
 export async function run(command: Command): Promise<void> {
-  if (process.env.KICKMUX_LAUNCH) throw new UserError("only the person reviews drafts, and this is an agent's pane");
+  if (isInAgentsPane()) throw new UserError("only the person reviews drafts, and this is an agent's pane");
   const { accept, reject, all, json } = command.opts<Partial<Record<'accept' | 'reject' | 'all' | 'json', boolean>>>();
   const workspace = workspaceOf(command);
   const waiting = waitingDrafts(workspace.root);
