@@ -122,8 +122,12 @@ function scriptsIn({ words, input }: ShellCommand, program: string, args: string
   const printed = program === 'echo' || program === 'printf' ? args.map((arg) => arg.replaceAll('\\n', '\n')) : [];
   if (feedsShell) return [...input, ...printed];
   const runsArguments = program === 'git' && ['submodule', 'rebase'].includes(operands(args)[0] ?? '');
-  if (EVALUATORS.has(program) || runsArguments)
-    return [...input, ...args.filter((arg) => /\s/.test(arg)).map((arg) => arg.replace(/^--exec=/, ''))];
+  if (EVALUATORS.has(program) || runsArguments) {
+    // In `ssh host grep "some text"`, the text stays with grep.
+    const talker = args.findIndex((arg) => READERS.has(arg) || arg === 'echo');
+    const own = talker === -1 ? args : [...args.slice(0, talker), args.slice(talker).join(' ')];
+    return [...input, ...own.filter((arg) => /\s/.test(arg)).map((arg) => arg.replace(/^--exec=/, ''))];
+  }
   const shell = shellCall(words);
   return shell?.runsInput ? input : (shell?.scripts ?? []);
 }

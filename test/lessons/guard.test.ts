@@ -75,6 +75,7 @@ test.each([
   'git stash push -f',
   'git push --force-with-lease',
   'git push -nf',
+  'ssh build grep "git reset --hard" notes.md',
   'git restore --staged .',
   'echo "git reset --hard" | grep bash',
   'gh issue create --label bash --body-file - <<EOF\ngit reset --hard\nEOF',
