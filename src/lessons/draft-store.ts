@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { projectStateFolder } from '../common/project-state.ts';
@@ -16,8 +16,11 @@ export interface Draft {
   occasion?: string;
   /** The line of the failure that triggers it, and how it fared in a replay. */
   evidence: string;
-  /** Decided drafts stay, so that they count towards the night's cap and a rejected one does not come back. */
-  state: 'waiting' | 'accepted' | 'rejected';
+  /**
+   * An `unproven` draft waits for its check to pass. Decided drafts stay, so that they count towards the night's cap and a
+   * rejected one does not come back.
+   */
+  state: 'unproven' | 'waiting' | 'accepted' | 'rejected';
 }
 
 export function draftFolder(root: string): string {
@@ -44,6 +47,10 @@ export function saveDraft(root: string, draft: Draft): void {
   const folder = draftFolder(root);
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   writeFileAtomic.sync(join(folder, `${draft.id}.json`), JSON.stringify(draft));
+}
+
+export function removeDraft(root: string, { id }: Draft): void {
+  rmSync(join(draftFolder(root), `${id}.json`), { force: true });
 }
 
 function readDraft(path: string): Draft | undefined {

@@ -6,7 +6,7 @@ import { firstLine, plainText } from '../common/text.ts';
 import { CAPS } from './caps.ts';
 import type { Catalog } from './catalog.ts';
 import { checkLesson } from './check.ts';
-import { type Draft, readDrafts, saveDraft } from './draft-store.ts';
+import { type Draft, readDrafts, removeDraft, saveDraft } from './draft-store.ts';
 import { nearDuplicates } from './duplicates.ts';
 import { isSkillFile, isSkipped } from './files.ts';
 import { type Lesson, ruleOf, titleOf } from './lesson.ts';
@@ -29,7 +29,7 @@ export interface Proposal {
   /** What the check printed when it failed, and when it passed. */
   failure: string;
   success?: string;
-  /** Names the failure. Each gives at most one draft. */
+  /** Names an agent's failure. Each gives at most one draft, which is unproven until there is a `success`. */
   occasion?: string;
 }
 
@@ -45,15 +45,13 @@ export async function proposeLesson(root: string, catalog: Catalog, proposal: Pr
     .trim()}\n`;
   const lesson = asLesson(root, text, proposal.name);
   refuse('validator', validatorFault(catalog, lesson));
-  const firing = (output: string): string[] =>
-    new Matcher([lesson]).match({ text: output, origin: 'output' }).flatMap(({ matched }) => matched);
-  const [inFailure, inSuccess] = [firing(proposal.failure), firing(proposal.success ?? '')];
-  for (const keyword of lesson.keywords) {
-    if (!inFailure.includes(`keyword:${keyword}`))
-      refuse('evidence', `"${firstLine(keyword)}" is not in what the failing check printed; copy a phrase from that`);
-    if (inSuccess.includes(`keyword:${keyword}`))
-      refuse('replay', `the check also prints "${firstLine(keyword)}" when it passes`);
-  }
+  const inFailure = keywordsIn(proposal.failure, lesson);
+  const absent = lesson.keywords.find((keyword) => !inFailure.includes(keyword));
+  refuse(
+    'evidence',
+    absent && `"${firstLine(absent)}" is not in what the failing check printed; copy a phrase from that`,
+  );
+  refuseIfInSuccess(lesson, proposal.success ?? '');
   const past = await replaySample(root, [lesson]);
   for (const { trigger, sessions } of past.lessons.flatMap(({ triggers }) => triggers))
     if (firesNearlyAlways(sessions, past.sessions, BROAD_SHARE))
@@ -63,6 +61,8 @@ export async function proposeLesson(root: string, catalog: Catalog, proposal: Pr
       );
 
   // Nothing is awaited from here on, so two proposals cannot both take the last place.
+  for (const draft of readDrafts(root))
+    if (draft.state === 'unproven' && draft.at < now - NIGHT) removeDraft(root, draft);
   const drafts = readDrafts(root).map((draft) => asLesson(root, draft.text, draft.name));
   const twin = nearDuplicates([...catalog.lessons, ...drafts, lesson]).find((pair) => pair.lesson === lesson);
   refuse('duplicate', twin && `"${titleOf(twin.of)}" has almost the same ${twin.part}`);
@@ -83,10 +83,32 @@ export async function proposeLesson(root: string, catalog: Catalog, proposal: Pr
     at: now,
     occasion,
     evidence,
-    state: 'waiting',
+    state: occasion && proposal.success === undefined ? 'unproven' : 'waiting',
   };
   saveDraft(root, draft);
   return draft;
+}
+
+/** Takes the unproven draft of a failure, if there is one, through the last filters. With no `success`, the check failed. */
+export function proveDraft(root: string, occasion: string, success: string | undefined): Draft | undefined {
+  const unproven = readDrafts(root).find((each) => each.occasion === occasion && each.state === 'unproven');
+  if (!unproven) return undefined;
+  removeDraft(root, unproven);
+  refuse('evidence', success === undefined ? 'the check has failed again' : undefined);
+  refuseIfInSuccess(asLesson(root, unproven.text, unproven.name), success ?? '');
+  const draft: Draft = { ...unproven, state: 'waiting' };
+  saveDraft(root, draft);
+  return draft;
+}
+
+function refuseIfInSuccess(lesson: Lesson, success: string): void {
+  const [keyword] = keywordsIn(success, lesson);
+  refuse('replay', keyword && `the check also prints "${firstLine(keyword)}" when it passes`);
+}
+
+function keywordsIn(output: string, lesson: Lesson): string[] {
+  const [match] = new Matcher([lesson]).match({ text: output, origin: 'output' });
+  return lesson.keywords.filter((keyword) => match?.matched.includes(`keyword:${keyword}`));
 }
 
 /** Writes a draft among the project's lessons, under a name that hides no other lesson, and returns its path. */

@@ -165,3 +165,27 @@ test('a failure becomes a draft in the same turn, and fires in the next night on
   await turn(project, 'Only check.');
   await project.hears('Lesson (stale-client)');
 });
+
+test.each([
+  ['passes', 'lesson.proposed'],
+  ['fails', 'lesson.refused'],
+] as const)('with a slow check the draft is asked for in the same turn, and waits until it %s', async (end, event) => {
+  const propose = "kickmux lesson propose stale -k 'client is stale' --rule 'Generate it first.' > ../reply";
+  const rules = [
+    { when: 'propose one lesson', steps: [{ run: propose }] },
+    { when: 'Build', times: 1, steps: [{ run: 'kickmux done' }, { run: 'touch client; kickmux done' }] },
+  ];
+  const slowly = 'until [ -s ../end ]; do sleep 0.05; done; grep -q passes ../end';
+  const check = `test -e client || { echo the client is $(echo stale); exit 1; }; ${slowly}`;
+  const project = standInProject({ main: { rules, done: { check } } });
+  await project.up();
+  await project.ok('send', 'main', 'Build it.');
+  const reply = project.path('../reply');
+  await project.until('the draft', () => existsSync(reply) && readFileSync(reply, 'utf8').includes('Kept as draft'));
+  expect(await project.ok('lesson', 'review')).toContain('No draft');
+
+  project.write('../end', end);
+  await project.event(event);
+  expect((await project.ok('inbox')).includes('Generate it first.')).toBe(end === 'passes');
+  expect(project.heard().filter(({ text }) => text.includes('propose one lesson'))).toMatchObject([{ via: 'hook' }]);
+});

@@ -12,6 +12,8 @@ export type Effect =
   | { type: 'openLessons'; context: string; previous: string | undefined }
   /** `lessonsChosen` */
   | { type: 'matchLessons'; text: string; isOutput?: boolean }
+  /** A draft lesson that waited for the check goes to the person, or is dropped. */
+  | { type: 'settleDraft' }
   /** Ends its processes, and starts the launch that the state names: `launched` or `launchFailed`. */
   | { type: 'launch' }
   | { type: 'endProcesses' }

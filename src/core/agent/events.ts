@@ -57,6 +57,8 @@ export type AgentEvent =
 
   // The agent's own commands.
   | { type: 'claimedDone'; claim: string }
+  /** `kickmux done` returns before the check's verdict. */
+  | { type: 'leftCheckRunning' }
   | { type: 'askedTab' }
   | { type: 'askedPerson'; question: string }
   | { type: 'handoffOffered'; text: string }

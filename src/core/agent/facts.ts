@@ -43,7 +43,7 @@ export function factsOf(agent: Agent, world: World): RuleFacts {
     jobs: live.jobs,
     checking: check !== undefined && check.phase !== 'due',
     checkDue: check?.phase === 'due' ? check.claim : undefined,
-    mended: agent.setback?.success === undefined ? undefined : agent.setback,
+    setback: agent.setback,
     confirmAfter: live.confirmAfter,
     neighbourIsWorking: agent.mark?.kind === 'done' && world.neighbourIsWorking(),
 

@@ -102,6 +102,8 @@ export interface Setback {
   /** The end of what the check printed when it failed, and when it then passed. */
   readonly failure: string;
   readonly success?: string;
+  /** A later check has outlasted the agent's `kickmux done`, so the agent will have no turn after a pass. */
+  readonly checkIsSlow?: boolean;
 }
 
 export interface Usage {

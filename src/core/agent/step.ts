@@ -2,7 +2,7 @@ import type { Message } from '../messages/message.ts';
 import { depart, hold, putBack, queue, settle } from '../messages/outbox.ts';
 import { whyHeld } from '../rules/gate.ts';
 import { consultRules } from '../rules/supervise.ts';
-import { claimDone, onCheckEnded, onCheckPrepared, onWorkSampled } from '../work/done.ts';
+import { claimDone, noteSlowCheck, onCheckEnded, onCheckPrepared, onWorkSampled } from '../work/done.ts';
 import { act } from './actions.ts';
 import { observe, onActivity, onExit, recordUsage } from './activity.ts';
 import { begin, beginAfterRestore, finishHandOver, onLaunched } from './contexts.ts';
@@ -100,6 +100,8 @@ function apply(step: Step, event: AgentEvent): Step {
 
     case 'claimedDone':
       return claimDone(step, event.claim);
+    case 'leftCheckRunning':
+      return noteSlowCheck(step);
     case 'askedTab':
       return askTab(step);
     case 'askedPerson':

@@ -96,8 +96,8 @@ export interface Facts {
   checking: boolean;
   /** A claim of being done whose check must run again. */
   checkDue: string | undefined;
-  /** Its check failed with this output, and has passed since. */
-  mended?: { id: string; failure: string };
+  /** Its check failed with this output, and may have passed since. */
+  setback?: { id: string; failure: string; success?: string; checkIsSlow?: boolean };
   /** A run is about to end, and needs a look at the work tree from this time or later. */
   confirmAfter: number | undefined;
   neighbourIsWorking: boolean;

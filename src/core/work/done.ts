@@ -57,7 +57,9 @@ export function onCheckEnded(step: Step, { id, failure, tail }: AgentEvent & { t
   if (failure) return failWith(failure).when(tail.trim(), noteSetback, id, tail);
   if (check.changed.length === 0 || check.overtaken)
     return pass(step, check).when(setback && setback.success === undefined, (next) =>
-      next.set({ setback: setback && { ...setback, success: tail.slice(-SETBACK_TAIL) } }),
+      next
+        .set({ setback: setback && { ...setback, success: tail.slice(-SETBACK_TAIL) } })
+        .when(setback?.checkIsSlow, settleDraft),
     );
   const changed = listed(
     check.changed.map((path) => path.slice(path.lastIndexOf('/') + 1) || 'files that cannot be read'),
@@ -108,11 +110,22 @@ function touchedFiles({ state: { protectedFiles = {} } }: Step, now: Readonly<Re
 }
 
 function noteSetback(step: Step, id: string, tail: string): Step {
-  const { setback } = step.state;
-  const earlier = setback && setback.success === undefined && setback.failure !== tail ? `${setback.failure}\n` : '';
+  const open = step.state.setback?.success === undefined ? step.state.setback : undefined;
+  const earlier = open && open.failure !== tail ? `${open.failure}\n` : '';
   return step
-    .set({ setback: { id, failure: (earlier + tail).slice(-SETBACK_TAIL) } })
+    .set({ setback: { id, ...open, failure: (earlier + tail).slice(-SETBACK_TAIL) } })
     .perform({ type: 'matchLessons', text: tail, isOutput: true });
+}
+
+export function noteSlowCheck(step: Step): Step {
+  const { setback, check } = step.state;
+  return check && setback && setback.success === undefined
+    ? step.set({ setback: { ...setback, checkIsSlow: true } })
+    : step;
+}
+
+function settleDraft(step: Step): Step {
+  return step.perform({ type: 'settleDraft' });
 }
 
 function pass(step: Step, { claim, overtaken }: Check): Step {
@@ -133,11 +146,12 @@ function markDone(step: Step, claim: string): Step {
 
 /** In automode the news rides with a tool hook or a prompt kick, so the kick's breaker bounds a loop of false claims. */
 function fail(before: Step, failure: string, tail: string, text: string): Step {
-  const { mark, context, lifecycle } = before.state;
+  const { mark, context, lifecycle, setback } = before.state;
   const step = before
     .set({ check: undefined })
     .record('check.failed', { reason: `it ${failure}`, tail: tail.slice(-JOURNAL_TAIL) })
-    .perform({ type: 'recordContextEnd', context: context.id, end: 'check-failed' });
+    .perform({ type: 'recordContextEnd', context: context.id, end: 'check-failed' })
+    .when(setback?.checkIsSlow, settleDraft);
   const wasDone = mark?.kind === 'done';
   // The person may be the one at work in the tree, and no agent is woken to edit under their hands.
   const isOthers = wasDone && mark.outdated === 'by others' && !step.world.headless;

@@ -2,6 +2,7 @@ import type { ToolStep } from '../../clis/activity.ts';
 import { errorMessage, UserError } from '../../common/errors.ts';
 import { isAutomode } from '../../core/agent/state.ts';
 import { takesInstructions } from '../../core/messages/prompts.ts';
+import type { Draft } from '../../lessons/draft-store.ts';
 import { eventOf, type Happening } from '../../lessons/event.ts';
 import {
   forgetShown,
@@ -11,7 +12,7 @@ import {
   type Selection,
   selectLessons,
 } from '../../lessons/injection.ts';
-import { proposeLesson } from '../../lessons/proposal.ts';
+import { proposeLesson, proveDraft } from '../../lessons/proposal.ts';
 import type { AgentRunner } from './runner.ts';
 
 export function openLessons(runner: AgentRunner, context: string, previous: string | undefined): void {
@@ -40,12 +41,13 @@ export function guardCall(runner: AgentRunner, call: ToolStep, bySubagent: boole
 
 /** Serves `lesson propose`. Gives the line to print. */
 export async function takeProposal(
-  { state, services, record }: AgentRunner,
+  runner: AgentRunner,
   { name, text }: { name?: string; text: string },
 ): Promise<string> {
+  const { state, services, record } = runner;
   const { setback } = state;
   try {
-    if (setback?.success === undefined)
+    if (!setback || (setback.success === undefined && !(setback.checkIsSlow && state.check)))
       throw new UserError('a lesson is proposed only after your done check has failed and then passed');
     const { failure, success, id: occasion } = setback;
     const proposal = {
@@ -56,14 +58,35 @@ export async function takeProposal(
       success,
       occasion,
     };
-    const { id, title } = await proposeLesson(services.root, services.lessons.current().catalog, proposal, Date.now());
-    record('lesson.proposed', { draft: id, title });
-    services.changed();
-    return `Kept as draft ${id}, for the person to review. Nothing more is needed.`;
+    const draft = await proposeLesson(services.root, services.lessons.current().catalog, proposal, Date.now());
+    if (draft.state === 'waiting') {
+      announce(runner, draft);
+      return `Kept as draft ${draft.id}, for the person to review. Nothing more is needed.`;
+    }
+    // The check may have ended meanwhile.
+    settleDraft(runner);
+    return `Kept as draft ${draft.id}, for the person to review if the check passes. If it fails, the draft is dropped, and you may propose again after your next \`kickmux done\`. End your turn.`;
   } catch (error) {
     record('lesson.refused', { reason: errorMessage(error) });
     throw error;
   }
+}
+
+/** Once the check has ended, decides on the draft that was proposed while it ran. */
+export function settleDraft(runner: AgentRunner): void {
+  const { state, services, record } = runner;
+  if (!state.setback || state.check) return;
+  try {
+    const draft = proveDraft(services.root, state.setback.id, state.setback.success);
+    if (draft) announce(runner, draft);
+  } catch (error) {
+    record('lesson.refused', { reason: errorMessage(error) });
+  }
+}
+
+function announce({ services, record }: AgentRunner, { id, title }: Draft): void {
+  record('lesson.proposed', { draft: id, title });
+  services.changed();
 }
 
 function selectionOf({ services, state, record }: AgentRunner, memory: LessonMemory): Selection {

@@ -149,6 +149,7 @@ async function done(agent: AgentRunner, claim: string): Promise<string> {
   } catch (error) {
     if (!signal.aborted) throw error;
   }
+  agent.dispatch({ type: 'leftCheckRunning' });
   return 'The done check is running. End your turn; if it fails, a message will say so.';
 }
 

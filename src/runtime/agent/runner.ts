@@ -16,7 +16,7 @@ import { gatherHandoff } from './assembled-handoff.ts';
 import { HandoffFile } from './handoff-file.ts';
 import type { Launch } from './launch.ts';
 import { Launcher } from './launcher.ts';
-import { offerLessons, openLessons } from './lessons.ts';
+import { offerLessons, openLessons, settleDraft } from './lessons.ts';
 import { RecentSteps } from './recent-steps.ts';
 import { NotSaved, StepLoop } from './step-loop.ts';
 import { WorkWatcher } from './work-watcher.ts';
@@ -135,6 +135,8 @@ export class AgentRunner {
         return openLessons(this, effect.context, effect.previous);
       case 'matchLessons':
         return offerLessons(this, { type: effect.isOutput ? 'tool-result' : 'prompt', text: effect.text });
+      case 'settleDraft':
+        return settleDraft(this);
       case 'launch':
         return this.launcher.start(() => this.#work.prepare());
       case 'endProcesses':
