@@ -1,6 +1,7 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { type BuildOptions, build } from 'esbuild';
 import manifest from '../package.json' with { type: 'json' };
+import { importFree } from './import-free.ts';
 import { licencesOf } from './licences.ts';
 
 const shared = {
@@ -20,6 +21,7 @@ const shared = {
     'string-width': './src/common/text-width.ts',
     'js-yaml': './.config/no-js-yaml.ts',
   },
+  inject: ['.config/late-segmenter.ts'],
   // All but the runtime dependencies is bundled. Ink loads React's devtools only when asked to.
   external: [...Object.keys(manifest.dependencies), 'react-devtools-core'],
 } satisfies BuildOptions;
@@ -65,6 +67,16 @@ const builds = await Promise.all([
     ...commonJs,
     entryPoints: ['src/cli/lesson-hook.ts'],
     alias: { re2js: './.config/late-re2js.ts' },
+  }),
+  build({
+    ...commonJs,
+    entryPoints: ['src/cli/quick-attach.ts'],
+    format: 'esm',
+    outExtension: { '.js': '.body' },
+    plugins: [importFree],
+    external: ['./devtools.js'],
+    define: { ...commonJs.define, 'import.meta.url': 'ownUrl.href', 'import.meta.resolve': 'undefined' },
+    banner: { js: `"use strict";${commonJs.banner.js}` },
   }),
   // OpenCode loads this into its own runtime, which is not Node.
   build({

@@ -12,12 +12,16 @@ export function requireTerminal(): void {
     throw new UsageError('attaching needs a terminal; use `kickmux up` to start detached, or `kickmux run`');
 }
 
-/** Bare `kickmux`, and `kickmux -- COMMAND`. */
-export async function startAndAttach(project: Project, command: string[]): Promise<void> {
+/** Bare `kickmux`, and `kickmux -- COMMAND`. `welcome` takes over where there is nothing to start or to show. */
+export async function startAndAttach(
+  project: Project,
+  command: string[],
+  welcome?: () => Promise<void>,
+): Promise<void> {
   requireTerminal();
   if (isInPaneOf(project.root)) throw new UsageError('this is already one of its panes');
-  if (command.length === 0 && !project.configFile && !(await findServer(project))?.destroy())
-    return (await import('./welcome.ts')).welcome(project, (chosen) => startAndAttach(project, chosen));
+  if (welcome && command.length === 0 && !project.configFile && !(await findServer(project))?.destroy())
+    return welcome();
   // The screen's code loads while the agents start.
   await Promise.all([import('../tui/main.ts'), withProgress('Starting the agents', () => start(project, command))]);
   await showScreen({ connect: () => connect(project) }, 'kickmux');

@@ -10,7 +10,12 @@ import { beforeDashes, type CommandLine } from './words.ts';
 /** What bare `kickmux` and `kickmux -- COMMAND` do. */
 export type Attach = (project: Project, command: string[]) => Promise<void>;
 
-const attachHere: Attach = async (project, command) => (await import('./attach.ts')).startAndAttach(project, command);
+const attachHere: Attach = async (project, command) => {
+  const { startAndAttach } = await import('./attach.ts');
+  await startAndAttach(project, command, async () =>
+    (await import('./welcome.ts')).welcome(project, (chosen) => startAndAttach(project, chosen)),
+  );
+};
 
 /** The command line. Only the command that `line` names is loaded, which keeps start-up short. */
 export async function createProgram(line: CommandLine, attach: Attach = attachHere): Promise<Command> {
