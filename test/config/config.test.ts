@@ -57,6 +57,11 @@ test.each([
   ['refresh: false', 'refresh: { cron: often }', '8: agents.prover.refresh.cron: must be a cron expression'],
   ['refresh: false', 'profile: codex\n    budget: { cost: 5 }', '9: agents.prover.budget.cost: codex reports no cost'],
   [
+    'refresh: false',
+    'profile: generic\n    budget: { tokens: 5M }',
+    '9: agents.prover.budget.tokens: generic reports no tokens',
+  ],
+  [
     'handoff: { context: 60% }',
     'handoff: { file: H.md }\n  other:\n    command: x\n    handoff: { file: ./H.md }',
     "10: agents.other.handoff.file: is prover's too",

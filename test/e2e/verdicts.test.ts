@@ -187,8 +187,10 @@ test('a claim does not cover what the person asks for while its check runs', asy
   await night.up();
   await night.event('check.started');
   await night.ok('send', '--wait', 'main', '--task', 'Another job');
+  const kicks = night.timesHeard('Your turn ended');
   night.write('../go', '');
-  await night.hears('Your turn ended');
+  await night.event('check.passed');
+  await night.until('another kick', () => night.timesHeard('Your turn ended') > kicks);
   expect([night.events('check.passed').length, night.events('agent.done')]).toEqual([1, []]);
 });
 

@@ -3,6 +3,7 @@ import { cpSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { isAlive } from '../../src/common/is-alive.ts';
+import { NEEDS_NEW_HOST } from '../../src/protocol/link.ts';
 import { PROTOCOL_VERSION } from '../../src/protocol/methods.ts';
 import { takeSeat } from '../agents/rig/seat.ts';
 import { standInProject } from '../support/agents.ts';
@@ -178,6 +179,20 @@ test('a new supervisor that does not start leaves the agents with the old one', 
   await peer.call('upgrade', { command: ['false'], stamp: 'broken' });
   await expect(peer.call('status', null)).rejects.toThrow('the new kickmux did not start');
   expect((await project.status()).agents[0]?.pid).toBe(agents[0]?.pid);
+});
+
+test('a host that is too old for the new supervisor is replaced, and its agents are resumed', async () => {
+  const project = standInProject();
+  await project.up();
+  await project.ok('send', '--wait', 'main', 'REMEMBER');
+  const before = await project.status();
+  const peer = await project.connect();
+  await peer.call('upgrade', { command: ['sh', '-c', `exit ${NEEDS_NEW_HOST}`], stamp: 'newer' });
+  await project.event('agent.started', {}, 2);
+  await project.ok('send', 'main', 'AGAIN');
+  expect((await project.hears('AGAIN')).conversation).toBe((await project.hears('REMEMBER')).conversation);
+  expect((await project.status()).host.pid).not.toBe(before.host.pid);
+  expect(isAlive(Number(before.agents[0]?.pid))).toBe(false);
 });
 
 test('an agent in a tiny pane keeps a terminal that it can work in', async () => {
