@@ -3,7 +3,10 @@ import type { Permissions } from './rules.ts';
 // As much of OpenCode's plugin interface as the plugin uses.
 
 export interface Client {
-  session: { get(request: { path: { id: string } }): Promise<{ data?: { parentID?: string } }> };
+  session: {
+    get(request: { path: { id: string } }): Promise<{ data?: { parentID?: string } }>;
+    abort(request: { path: { id: string } }): Promise<unknown>;
+  };
   /** The public client has no call that gives a reason with a refusal, or that answers a question. */
   _client: { post(request: { url: string; body?: object; headers: Record<string, string> }): Promise<unknown> };
 }

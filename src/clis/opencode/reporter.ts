@@ -3,6 +3,7 @@ import type { TranscriptRow } from '../activity.ts';
 import type { Client, Event, Message, Model, Part, Status } from './plugin-api.ts';
 
 const PATIENCE_MS = 2000;
+const FUTILE_OVERFLOWS = 2;
 /** What OpenCode keeps free for a reply, unless it is told otherwise. */
 const RESERVE = { ofInput: 20_000, ofContext: 32_000 };
 
@@ -26,6 +27,8 @@ export class Reporter {
   #compactsAt = 0;
   #failure: string | undefined;
   #waitsToRetry = false;
+  /** Requests that were too long, since the last prompt or reply. */
+  #overflows = 0;
   #queue: Promise<unknown> = Promise.resolve();
 
   constructor(client: Client) {
@@ -50,6 +53,7 @@ export class Reporter {
     }
     this.#promptId = id;
     this.#failure = undefined;
+    this.#overflows = 0;
     return this.call('UserPromptSubmit', session, { prompt });
   }
 
@@ -79,6 +83,9 @@ export class Reporter {
         this.#failure = `${name}: ${[data?.statusCode, data?.message].filter(Boolean).join(' ')}`;
         // An error before the first request, such as a model that is not found, starts no turn that could end.
         void this.call('StopFailure', session, { error: this.#failure });
+        // Where compacting does not help, it would compact and ask again without end or pause.
+        if (name === 'ContextOverflowError' && ++this.#overflows >= FUTILE_OVERFLOWS)
+          void this.#client.session.abort({ path: { id: session } }).catch(() => undefined);
         break;
       }
       case 'message.updated':
@@ -114,7 +121,7 @@ export class Reporter {
     } else if (status.type === 'idle') {
       for (const dialog of this.#dialogs.values()) dialog.abort();
       void this.call(this.#failure ? 'StopFailure' : 'Stop', session, { error: this.#failure });
-    } else if (waited || this.#failure) {
+    } else if (waited || (this.#failure && this.#overflows < FUTILE_OVERFLOWS)) {
       // It goes on by itself, as when it compacts a context that has overflowed.
       this.#failure = undefined;
       void this.call('Stop', session);
@@ -127,7 +134,9 @@ export class Reporter {
     if (spent === 0 || this.#costs.get(id) === cost) return;
     this.#cost += cost - (this.#costs.get(id) ?? 0);
     this.#costs.set(id, cost);
-    const known = sessionID === this.#conversation && !summary && this.#compactsAt > 0;
+    const isReply = sessionID === this.#conversation && !summary;
+    if (isReply) this.#overflows = 0;
+    const known = isReply && this.#compactsAt > 0;
     void this.call(undefined, this.#conversation, {
       cost: { total_cost_usd: this.#cost },
       context_window: { used_percentage: known ? (100 * (spent + tokens.cache.read)) / this.#compactsAt : undefined },
