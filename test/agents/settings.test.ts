@@ -45,6 +45,7 @@ test.each([
   ['codex --disable hooks', '.codex/config.toml', '', /features.hooks is false/],
   ['gemini', '.gemini/keybindings.json', json([{ command: '-input.submit', key: 'enter' }]), /keeps Enter/],
   ['opencode', '.config/opencode/tui.json', json({ keybinds: { input_submit: 'ctrl+return' } }), /keeps Enter/],
+  ['qwen', '.qwen/settings.json', json({ ui: { enableFollowupSuggestions: true } }), /look like a draft/],
   ['qwen', '.qwen/settings.json', json({ tools: { sandbox: 'docker' } }), /cannot leave its sandbox/],
 ])('`doctor` names what would strand `%s` in %s', async (command, file, content, cause) => {
   expect(await withCli(command, { [`../home/${file}`]: content }).faults()).toMatch(cause);

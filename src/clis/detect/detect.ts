@@ -117,7 +117,7 @@ function decide(
   };
   const said = (state: AgentState, otherwise: string, message = reports.main?.message): Reading => ({
     state,
-    signal: 'osc-7501',
+    signal: reports.main || reports.blocked ? 'osc-7501' : 'hook',
     reason: message || otherwise,
   });
 

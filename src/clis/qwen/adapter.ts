@@ -39,6 +39,8 @@ const EVENTS = [
   'Stop',
   'StopFailure',
 ];
+/** Its suggestions look like a draft, and the other two open dialogs. Each would hold every message. */
+const UNATTENDED = { enableFollowupSuggestions: false, enableWelcomeBack: false, enableUserFeedback: false };
 /** What it assumes of a model that it does not know. */
 const USUAL_WINDOW = 200_000;
 const COMPACTS_AT = 0.85;
@@ -127,6 +129,7 @@ export const adapter: Adapter = {
     const forFiles = allowRules(launch).filter((rule) => !rule.startsWith('Bash('));
     const settings = {
       ...given,
+      ui: { ...UNATTENDED, ...given.ui },
       hooks: addHooks(given.hooks, EVENTS, handler),
       permissions: { ...given.permissions, allow: [...(given.permissions?.allow ?? []), ...forFiles] },
     };

@@ -61,6 +61,12 @@ export const checks: Preflight = {
       hasOption(candidate.args, '--screen-reader') || setting(candidate, ({ ui }) => ui?.accessibility?.screenReader);
     return [
       forReader ? forScreenReader('ui.accessibility.screenReader') : [],
+      setting(candidate, ({ ui }) => ui?.enableFollowupSuggestions)
+        ? problem(
+            'with ui.enableFollowupSuggestions its suggestions look like a draft, which holds every message',
+            'remove it from its settings',
+          )
+        : [],
       setting(candidate, ({ general }) => general?.chatRecording) === false
         ? problem(
             'general.chatRecording is false, so there is no usage, handoff or resuming',

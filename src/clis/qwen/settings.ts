@@ -16,7 +16,7 @@ export interface Settings {
   };
   tools: { approvalMode?: string; sandbox?: unknown; exclude?: string[]; disabled?: string[] };
   general: { chatRecording?: boolean };
-  ui: { accessibility?: { screenReader?: boolean } };
+  ui: { accessibility?: { screenReader?: boolean }; enableFollowupSuggestions?: boolean };
   security: { auth?: { selectedType?: string }; folderTrust?: { enabled?: boolean } };
   advanced: { runtimeOutputDir?: string };
 }

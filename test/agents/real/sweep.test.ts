@@ -36,7 +36,7 @@ test.each(cases)('%s with %s: messages arrive, or `doctor` names the cause', asy
   await project.up();
   await project.event('message.delivered', { kind: 'prompt' });
   await project.state('idle');
-  await project.ok('send', '--wait', 'main', SECOND_MESSAGE);
+  await project.ok('send', 'main', SECOND_MESSAGE);
   await project.event('agent.done');
   expect([project.api.timesHeard('Begin.'), project.api.timesHeard(SECOND_MESSAGE)]).toEqual([1, 1]);
 });

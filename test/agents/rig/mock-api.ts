@@ -19,6 +19,8 @@ export interface ModelRequest {
   body: Record<string, unknown>;
 }
 
+/** In plan mode, OpenCode adds one to the latest prompt only. */
+const PASSING_REMINDER = /<system-reminder>\s*# Plan Mode.*/s;
 const SIDE_REPLY: Reply = { say: '{"title":"Mock task"}' };
 
 /** The Anthropic, OpenAI and Gemini APIs on a loopback port, with a scripted model and a request log. */
@@ -94,7 +96,8 @@ export class MockApi {
     const joined = (some: Turn[]) => some.map((turn) => turn.text).join('\n');
     const firstReply = turns.findIndex((turn) => turn.fromModel);
     // Where requests name no conversation, the first prompt stands for it.
-    const opening = (firstReply < 0 ? turns : turns.slice(0, firstReply)).at(-1)?.text ?? '';
+    const prompt = (firstReply < 0 ? turns : turns.slice(0, firstReply)).at(-1)?.text ?? '';
+    const opening = prompt.replace(PASSING_REMINDER, '').trim();
     const conversation = dialect.conversation(body) ?? createHash('sha256').update(opening).digest('hex');
     const fresh = joined(turns.slice(turns.findLastIndex((turn) => turn.fromModel) + 1));
     const request = { at: Date.now(), conversation, turns, fresh, body };
