@@ -22,13 +22,11 @@ export class Lender {
   /** It is `away` when it is dead, stopped or in the background, or about to be. The keys are then its shell's. */
   standing(): 'present' | 'signalled' | 'away' {
     try {
+      // A signal wakes a process as it is sent, so one that sleeps has none on its way. That saves most keys a read.
+      if (this.#state() === 'asleep') return 'present';
       // In this order, so that a signal that is taken between the two reads shows in the second.
       const pending = Number.parseInt(/^ShdPnd:\s*\w*(\w{8})$/m.exec(read(this.#status))?.[1] ?? '0', 16);
-      const stat = read(this.#stat);
-      const [state = '', , group, , , foreground, flags] = stat.slice(stat.lastIndexOf(')') + 2).split(' ', 7);
-      const inBackground = foreground !== '-1' && foreground !== group;
-      if (pending & CANNOT_BE_CAUGHT || 'TtZX'.includes(state) || Number(flags) & EXITING || inBackground)
-        return 'away';
+      if (pending & CANNOT_BE_CAUGHT || this.#state() === 'away') return 'away';
       return pending & MAKE_IT_LEAVE ? 'signalled' : 'present';
     } catch {
       return 'away';
@@ -38,6 +36,14 @@ export class Lender {
   close(): void {
     closeSync(this.#status);
     closeSync(this.#stat);
+  }
+
+  #state(): 'asleep' | 'awake' | 'away' {
+    const stat = read(this.#stat);
+    const [state = '', , group, , , foreground, flags] = stat.slice(stat.lastIndexOf(')') + 2).split(' ', 7);
+    const inBackground = foreground !== '-1' && foreground !== group;
+    if ('TtZX'.includes(state) || Number(flags) & EXITING || inBackground) return 'away';
+    return state === 'S' ? 'asleep' : 'awake';
   }
 }
 
