@@ -11,8 +11,34 @@ export interface DialogHooks {
   reply?(payload: unknown, ruling: Ruling): object;
 }
 
-/** Each line of `text` behind a diff's `+` or `-`. */
-export function markLines(mark: '+' | '-', text: string): string {
+/** As the question tools of most CLIs take it. */
+export interface Question {
+  question: string;
+  options?: { label: string; description?: string }[];
+}
+
+export function questionRequest(tool: string, questions: Question[]): DialogRequest {
+  const lines = questions.flatMap(({ question, options = [] }) => [
+    question,
+    ...options.map(({ label, description }, at) => `  ${at + 1}. ${label}${description ? `: ${description}` : ''}`),
+  ]);
+  return { kind: 'question', tool, text: lines.join('\n') };
+}
+
+/** What the person's words answer to each question. Where there is only one, a number picks that choice. */
+export function answerTo(questions: Question[], words: string): string {
+  const [only, another] = questions;
+  return (!another && /^\d+$/.test(words) && only?.options?.[Number(words) - 1]?.label) || words;
+}
+
+/** A call that writes a whole file, or replaces a piece of one, as a diff. */
+export function editLines(verb: string, input: Record<string, string | undefined>): string[] {
+  const { file_path: path, old_string: before, new_string: after, content, ...others } = input;
+  const added = [after, content].flatMap((text) => (text === undefined ? [] : markLines('+', text)));
+  return [`${verb} ${path}`, ...listInputs(others), ...(before ? [markLines('-', before)] : []), ...added];
+}
+
+function markLines(mark: '+' | '-', text: string): string {
   return text
     .replace(/\n$/, '')
     .split('\n')

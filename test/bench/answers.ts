@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { max, median } from 'simple-statistics';
 import { realProject } from '../agents/rig/real-project.ts';
-import { type AnyCli, CHOSEN_CLIS } from '../agents/rig/recipes.ts';
+import { ALL_CLIS, type AnyCli } from '../agents/rig/recipes.ts';
 import { cleanUp } from '../support/cleanup.ts';
 import { header, row } from './table.ts';
 
@@ -32,7 +32,7 @@ async function answerToClose(cli: AnyCli) {
 }
 
 header('CLI', 'median', 'slowest', 'target');
-for (const cli of CHOSEN_CLIS) {
+for (const cli of ALL_CLIS) {
   const times = await answerToClose(cli).finally(cleanUp);
   row(
     cli,

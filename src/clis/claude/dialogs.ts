@@ -1,13 +1,8 @@
 import type { DialogRequest, Ruling } from '../../core/dialogs/dialog.ts';
-import { type DialogHooks, listInputs, markLines } from '../dialog-hooks.ts';
+import { answerTo, type DialogHooks, editLines, listInputs, type Question, questionRequest } from '../dialog-hooks.ts';
 
 /** In seconds. The hook waits beside the dialog, for as long as the person may be away. */
 export const DIALOG_HOOK_TIMEOUT: number = 7 * 24 * 60 * 60;
-
-interface Question {
-  question: string;
-  options?: { label: string; description?: string }[];
-}
 
 interface Payload {
   hook_event_name: string;
@@ -15,26 +10,12 @@ interface Payload {
   tool_input: Record<string, string> & { questions?: Question[] };
 }
 
-function describeQuestion({ question, options = [] }: Question): string {
-  const choices = options.map(
-    ({ label, description }, at) => `  ${at + 1}. ${label}${description ? `: ${description}` : ''}`,
-  );
-  return [question, ...choices].join('\n');
-}
-
 function describeCall(tool: string, input: Payload['tool_input']): { lines: string[]; rule: string } {
   if (tool === 'Bash') {
     const { command = '', description: _description, ...others } = input;
     return { lines: [command, ...listInputs(others)], rule: `Bash(${command})` };
   }
-  if (tool === 'Write' || tool === 'Edit') {
-    const { file_path: path, content, old_string: before, new_string: after = content ?? '', ...others } = input;
-    const removed = before ? [markLines('-', before)] : [];
-    return {
-      lines: [`${tool} ${path}`, ...listInputs(others), ...removed, markLines('+', after)],
-      rule: `Edit(/${path})`,
-    };
-  }
+  if (tool === 'Write' || tool === 'Edit') return { lines: editLines(tool, input), rule: `Edit(/${input.file_path})` };
   const host = tool === 'WebFetch' && URL.parse(input.url ?? '')?.hostname;
   const target = host ? `(domain:${host})` : tool === 'Read' ? `(/${input.file_path})` : '';
   return { lines: [`${tool} ${input.url ?? input.file_path ?? ''}`.trim(), ...listInputs(input)], rule: tool + target };
@@ -44,19 +25,16 @@ function decision({ tool_name: tool, tool_input: input }: Payload, ruling: Rulin
   if (ruling.type === 'deny') return { behavior: 'deny', message: ruling.message };
   // It ignores a bare allow for a plan.
   if (ruling.type === 'allow') return { behavior: 'allow', updatedInput: tool === 'ExitPlanMode' ? input : undefined };
-  const answers = input.questions?.map(({ question, options }, _at, all) => [
-    question,
-    (all.length === 1 && /^\d+$/.test(ruling.text) && options?.[Number(ruling.text) - 1]?.label) || ruling.text,
-  ]);
-  return { behavior: 'allow', updatedInput: { ...input, answers: Object.fromEntries(answers ?? []) } };
+  const { questions = [] } = input;
+  const answers = questions.map(({ question }) => [question, answerTo(questions, ruling.text)]);
+  return { behavior: 'allow', updatedInput: { ...input, answers: Object.fromEntries(answers) } };
 }
 
 export const claudeDialogs: DialogHooks = {
   read(payload: unknown): DialogRequest | undefined {
     const { hook_event_name: event, tool_name: tool, tool_input: input } = payload as Payload;
     if (event !== 'PermissionRequest') return undefined;
-    if (tool === 'AskUserQuestion')
-      return { kind: 'question', tool, text: (input.questions ?? []).map(describeQuestion).join('\n') };
+    if (tool === 'AskUserQuestion') return questionRequest(tool, input.questions ?? []);
     if (tool === 'ExitPlanMode') {
       const { plan = '', planFilePath: _file, ...others } = input;
       return { kind: 'plan', tool, text: [plan, ...listInputs(others)].join('\n') };

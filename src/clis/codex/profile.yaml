@@ -40,6 +40,12 @@ dialogs:
     cut: '\[… \d+ lines?\]'
   - kind: question
     match: '^( +Question \d+/\d+ (?s:.*))\n.*enter to submit .*esc to interrupt\s*\z'
+  - kind: plan
+    match: '\A(?s:.*\n)?• Proposed Plan\n((?s:.*?))(?:^ +Worked for .*\s*)?^ +Implement this plan\?\n+[› ] 1\. Yes, implement this plan.*(?:\n[› ] (?:\d\.|  ) .*|\n)*\n +enter select · esc back\s*\z'
+    allow: "1"
+  # Taller than the screen, and no hook tells the rest.
+  - kind: plan
+    match: '\A((?s:.*)^ +Implement this plan\?)\n+[› ] 1\. Yes, implement this plan.*(?:\n[› ] (?:\d\.|  ) .*|\n)*\n +enter select · esc back\s*\z'
 
 input:
   # It draws a composer before its start-up dialogs. Its first status report ends this wait.

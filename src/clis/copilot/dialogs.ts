@@ -2,6 +2,9 @@ import type { DialogRequest } from '../../core/dialogs/dialog.ts';
 import { type DialogHooks, listInputs } from '../dialog-hooks.ts';
 
 interface Payload {
+  hook_event_name?: string;
+  tool_name?: string;
+  tool_input: { summary: string };
   hookName?: string;
   toolName: string;
   toolInput: { command?: string; file_path?: string; diff?: string };
@@ -10,6 +13,9 @@ interface Payload {
 // The hook comes before its own rules are applied, and its dialog opens only afterwards, so it is answered with a key.
 export const copilotDialogs: DialogHooks = {
   read(payload: unknown): DialogRequest | undefined {
+    const { hook_event_name: event, tool_name: called = '', tool_input: given } = payload as Payload;
+    if (event === 'PreToolUse' && /^exit_?plan_?mode$/i.test(called))
+      return { kind: 'plan', tool: called, text: given.summary };
     const { hookName, toolName: tool, toolInput: input } = payload as Payload;
     if (hookName !== 'permissionRequest') return undefined;
     const kind = 'permission';

@@ -27,10 +27,21 @@ signs:
   - { state: error, in: reply, reported: error, match: '^ ✗ .*(\n {3}.*)*\n.*\z' }
 
 dialogs:
+  # First, as a plan may quote any other dialog. The model orders its choices, and Autopilot may be the first.
+  - kind: plan
+    match: '^((?:│.*\n)+)│ +│\n(?:│ [❯ ] 1\. (?:Accept plan|Exit to).*\n(?:│ [❯ ] \S.*\n)*)?│ [❯ ] (\d)\. Accept plan and continue in Interactive.*\n(?:│ [❯ ] \S.*\n)*│ +│\n│ .*esc to cancel.*\n╰─+╯\s*\z'
+    cut: "."
   - kind: permission
     match: '^╭─+╮\n((?s:.*))^│ [❯ ] 1\. Yes *│[^╭╰]*╰─+╯\s*\z'
     allow: "1"
     cut: '\d+ (more|hidden)|lines? hidden|truncated'
+  # Taller than the screen.
+  - kind: permission
+    match: '^((?:│.*\n)+)│ [❯ ] 1\. Yes *│[^╭╰]*╰─+╯\s*\z'
+    allow: "1"
+    cut: "."
+  - kind: question
+    match: '\A(?:(?s:.*)^ Copilot needs information\.\n)?((?s:.*))^ .*ctrl\+d decline · esc cancel\n─{8,}\s*\z'
 
 input:
   delay: 50ms

@@ -19,7 +19,8 @@ export function shownDialog({ dialogs }: Profile, lines: string[]): ShownDialog 
       .filter((row) => !BORDER.test(row));
     const indent = Math.min(...rows.slice(1).map((row) => row.search(/\S/)), 8);
     const unindented = rows.map((row) => row.slice(Math.min(indent, row.search(/\S/))));
-    return { kind, rows: unindented, allowKey: allow, cut: matches(cut, asked) };
+    const allowKey = allow ?? (matcher.groupCount() > 1 ? (matcher.group(2) ?? undefined) : undefined);
+    return { kind, rows: unindented, allowKey, cut: matches(cut, asked) };
   }
   return undefined;
 }

@@ -1,7 +1,10 @@
 import type { DialogRequest } from '../../core/dialogs/dialog.ts';
-import { type DialogHooks, listInputs } from '../dialog-hooks.ts';
+import { type DialogHooks, listInputs, type Question, questionRequest } from '../dialog-hooks.ts';
 
 interface Payload {
+  hook_event_name?: string;
+  tool_name?: string;
+  tool_input: { questions: Question[] };
   notification_type?: string;
   details: { type: string; title?: string; command?: string; filePath?: string; fileDiff?: string };
 }
@@ -9,8 +12,15 @@ interface Payload {
 // No hook of Gemini CLI can allow a call, unless a policy has allowed it first, and that runs it when the hook fails.
 export const geminiDialogs: DialogHooks = {
   read(payload: unknown): DialogRequest | undefined {
-    const { notification_type: notice, details } = payload as Payload;
-    if (notice !== 'ToolPermission') return undefined;
+    const {
+      hook_event_name: event,
+      tool_name: tool,
+      tool_input: input,
+      notification_type: notice,
+      details,
+    } = payload as Payload;
+    if (event === 'BeforeTool' && tool === 'ask_user') return questionRequest(tool, input.questions);
+    if (notice !== 'ToolPermission' || details.type === 'ask_user') return undefined;
     const { type, title = type, ...others } = details;
     const { command, filePath, fileDiff } = others;
     const kind = 'permission';

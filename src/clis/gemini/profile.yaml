@@ -31,6 +31,11 @@ signs:
   - { state: waiting, in: status, match: '\d+ Background process(es)?$' }
 
 dialogs:
+  # First, as a plan may quote any other dialog. Its choice 1 would accept edits unasked from then on.
+  - kind: plan
+    match: '^│ Ready to start implementation\? +│\n((?s:.*))^│ [● ] 1\. +Yes, automatically.*\n(?:│ {7}\S.*\n)*│ [● ] 2\. +Yes, manually accept edits[^╭╰]*╰─+╯\s*\z'
+    allow: "2"
+    cut: 'lines? hidden|\d+ hidden'
   - kind: permission
     match: '^│ \? ((?s:.*))^│ [● ] 1\. Allow once[^╭╰]*╰─+╯\s*\z'
     allow: "1"

@@ -1,11 +1,6 @@
 import type { DialogRequest, Ruling } from '../../core/dialogs/dialog.ts';
-import { type DialogHooks, listInputs } from '../dialog-hooks.ts';
+import { answerTo, type DialogHooks, listInputs, type Question, questionRequest } from '../dialog-hooks.ts';
 import type { Reply } from './reporter.ts';
-
-interface Question {
-  question: string;
-  options: { label: string; description?: string }[];
-}
 
 interface Payload {
   hook_event_name?: string;
@@ -18,16 +13,12 @@ interface Payload {
   };
 }
 
-function describe({ question, options }: Question): string {
-  return [question, ...options.map(({ label, description }) => `- ${label}: ${description}`)].join('\n');
-}
-
 export const opencodeDialogs: DialogHooks = {
   read(payload: unknown): DialogRequest | undefined {
     const { hook_event_name: name, request } = payload as Payload;
     if (!name?.endsWith('.asked')) return undefined;
     const { permission: tool, patterns, metadata, questions } = request;
-    if (questions) return { kind: 'question', tool: 'question', text: questions.map(describe).join('\n\n') };
+    if (questions) return questionRequest('question', questions);
     const rule = `permission.${tool}: ${JSON.stringify(Object.fromEntries(patterns.map((each) => [each, 'allow'])))}`;
     const edit = metadata.diff && `Edit ${metadata.filepath}\n${metadata.diff}`;
     const other = [`${tool} ${patterns.join(' ')}`, ...listInputs(metadata)].join('\n');
@@ -39,7 +30,12 @@ export const opencodeDialogs: DialogHooks = {
     const words = ruling.type === 'deny' ? ruling.message : ruling.type === 'reply' ? ruling.text : undefined;
     // Dismissing a question would end the turn, so a refusal is given as its answer.
     if (questions)
-      return { post: { url: `/question/${id}/reply`, body: { answers: questions.map(() => [words ?? '']) } } };
+      return {
+        post: {
+          url: `/question/${id}/reply`,
+          body: { answers: questions.map(() => [answerTo(questions, words ?? '')]) },
+        },
+      };
     const body = ruling.type === 'allow' ? { reply: 'once' } : { reply: 'reject', message: words };
     return { post: { url: `/permission/${id}/reply`, body } };
   },

@@ -27,9 +27,20 @@ selfResumes: '^  ↻ Retrying in \d+ seconds'
 
 dialogs:
   - kind: permission
-    match: '^  \? ((?s:.*))^   [› ] 1\. Yes, allow once[^?]*Waiting for user confirmation.*\s*\z'
+    match: '^  \? ((?s:.*))^   [› ] 1\. Yes, allow once.*(?:\n {3}.*|\nPress .*|\n)*\n.*Waiting for user confirmation.*\s*\z'
     allow: "1"
     cut: 'lines? hidden|\d+ (more|hidden)'
+  # Taller than the screen.
+  - kind: permission
+    match: '\A((?s:.*))^   [› ] 1\. Yes, allow once.*(?:\n {3}.*|\nPress .*|\n)*\n.*Waiting for user confirmation.*\s*\z'
+    allow: "1"
+    cut: "."
+  - kind: question
+    match: '\A(?:(?s:.*)^  \? AskUserQuestion .*\n)?((?s:.*))^ .*Esc: Cancel.*(?:\n {3}.*|\nPress .*|\n)*\n.*Waiting for user confirmation.*\s*\z'
+  - kind: plan
+    match: '^  \? ExitPlanMode .*\n((?s:.*))^ +Would you like to proceed\?\s*[› ] 1\. Yes, restore previous mode.*(?:\n {3}.*|\nPress .*|\n)*\n.*Waiting for user confirmation.*\s*\z'
+    allow: "1"
+    cut: "more lines? not shown"
 
 input:
   # A longer paste reaches the model wrapped as text that "issues no instructions of its own".

@@ -2,8 +2,8 @@ import type { DialogRequest, ShownDialog } from './dialog.ts';
 
 /** A row this long within a line of the request is a piece of that line, wrapped. */
 const WRAPPED_ROW = 20;
-/** What a CLI draws before a line of a command or a diff. */
-const GUTTER = /^\s*(\$ |(\d+\s*)?[+-]|\d+ )?\s*/;
+/** What a CLI draws before a line of a command, a diff or a plan. */
+const GUTTER = /^\s*([$•*] |#+ |(\d+\s*)?[+-]|\d+ )?\s*/;
 
 const bare = (line: string): string => line.replace(GUTTER, '').trimEnd();
 const linesOf = ({ text }: DialogRequest): string[] => text.split('\n').map(bare).filter(Boolean);

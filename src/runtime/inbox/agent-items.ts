@@ -1,8 +1,13 @@
-import { shellWord } from '../../common/text.ts';
+import { lastLines, shellWord } from '../../common/text.ts';
 import { type Agent, exitOf } from '../../core/agent/state.ts';
 import type { InboxItem } from '../../protocol/inbox.ts';
+import type { AgentState } from '../../protocol/status.ts';
 import type { AgentRunner } from '../agent/runner.ts';
 import type { Services } from '../services.ts';
+
+/** In these states kickmux cannot say what is asked, so it shows the end of the screen. */
+const UNREAD: readonly AgentState[] = ['blocked', 'starting', 'unknown'];
+const SCREEN_ROWS = 20;
 
 export function agentItems({ agents }: Services): InboxItem[] {
   return [...agents.values()].flatMap(itemsOf);
@@ -28,8 +33,8 @@ function itemsOf({ state, launch, services }: AgentRunner): InboxItem[] {
   else if (mark?.kind === 'stalled') add('stalled', 'stalled', mark.reason, live.stateSince, remedies(state));
   const listed = cause === 'stalled' || cause === 'question' || (cause === 'blocked' && launch?.dialogs.inHand);
   if (cause && needsPerson && !listed) {
-    const isUnrecognised = live.observation.state === 'unknown' || live.observation.state === 'starting';
-    const screen = isUnrecognised && launch?.session.terminal.text().replace(/^\s*\n/gm, '');
+    const screen =
+      UNREAD.includes(live.observation.state) && lastLines(launch?.session.terminal.text() ?? '', SCREEN_ROWS);
     const text = screen ? `${needsPerson}\n\nOn its screen:\n${screen}` : needsPerson;
     add(cause, 'attention', text, live.stateSince, remedies(state));
   }
