@@ -72,14 +72,16 @@ export class Calls {
   /** The notification for an item. It has an Allow button only if the topic is `trusted` and it shows the whole request. */
   call(item: InboxItem, trusted: boolean, now: number): Notice {
     const { owner, secret, redact } = this.#options;
-    const text = fitted(redact(hideWrapped(item.text, redact)));
+    // The screen that comes with such an item may hold a login code, which no redactor knows.
+    const told = item.kind === 'attention' ? item.title : item.text;
+    const text = fitted(redact(hideWrapped(told, redact)));
     const whole = text === item.text;
     const offered = item.answers.filter((type) => type === 'deny' || (type === 'allow' && trusted && whole));
     const buttons = new Map(offered.map((type) => [secret(), { type } as Answer]));
     this.#calls.push({ item: { id: item.id, agent: item.agent }, expiresAt: now + BUTTON_LIFE, buttons });
     this.#calls.splice(0, this.#calls.length - REMEMBERED_CALLS);
 
-    const lines = item.text.split('\n').length;
+    const lines = told.split('\n').length;
     const hints = [
       item.answers.includes('allow') && !whole && 'This is cut or redacted, so read and allow it in `kickmux inbox`.',
       trusted && item.answers.includes('reply') && `To reply, send "${item.agent}: your words" to this topic.`,
@@ -103,6 +105,12 @@ export class Calls {
 
   static isPress(text: string): boolean {
     return text.startsWith('kickmux-button ');
+  }
+
+  /** Whether the text is the press of an Allow button that has not been used. */
+  isAllow(text: string): boolean {
+    const [, , key = ''] = PRESS.exec(text) ?? [];
+    return this.#calls.some(({ buttons }) => buttons.get(key)?.type === 'allow');
   }
 
   /** Undefined for a press that is not meant for this server. */

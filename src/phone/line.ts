@@ -138,7 +138,9 @@ export class PhoneLine {
     // Anyone may write to the drop box, so only a button's secret counts there.
     if (!isPress && inDropBox) return;
     // Access control may have been lifted since it was last checked.
-    if (!isPress && this.#access.closed && !this.#trustTopic) this.#access.closed = (await this.#ntfy.access()).closed;
+    const needsTrust = !isPress || this.#calls.isAllow(text);
+    if (needsTrust && this.#access.closed && !this.#trustTopic)
+      this.#access.closed = (await this.#ntfy.access()).closed;
     let wish: Wish | undefined = { do: 'tell', text: UNTRUSTED };
     if (isPress) wish = this.#calls.press(text, this.#trusted, Date.now());
     else if (this.#trusted) wish = this.#calls.reply(text.trim(), time, ports.items(), ports.agents());

@@ -9,7 +9,7 @@ import { type Candidate, type Diagnosis, ok, problem, warning } from '../clis/pr
 import { type Profile, untestedVersion, versionCommand } from '../clis/profile.ts';
 import { cliOf } from '../clis/registry.ts';
 import { MINUTE } from '../common/duration.ts';
-import { outsidePane } from '../common/environment.ts';
+import { forAgents } from '../common/environment.ts';
 import { errorMessage } from '../common/errors.ts';
 import { findProgram } from '../common/find-program.ts';
 import { expandHome } from '../config/command-line.ts';
@@ -24,7 +24,7 @@ export async function examineAgent(root: string, { config, profile }: AgentSpec,
   const { command } = config;
   const [program = ''] = command;
   const cwd = resolve(root, expandHome(config.cwd));
-  const env = { ...outsidePane(process.env), ...config.env };
+  const env = { ...forAgents(process.env), ...config.env };
   if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory())
     return [problem(`there is no folder ${cwd}`, 'make it, or correct cwd:')];
   if (!findProgram(program, cwd, env.PATH))

@@ -33,6 +33,13 @@ test.each(['deploy correct-ho\n  rse-battery', 'curl -H Bearer\nabcdefgh12345', 
   },
 );
 
+test('a screen that kickmux cannot read stays off the phone', () => {
+  const title = 'Sign in with a code';
+  const text = `${title}\n\nOn its screen:\nABCD-1234`;
+  const item: InboxItem = { id: 'a', kind: 'attention', agent: 'a', since: 0, title, text, answers: [], commands: [] };
+  expect(phone().calls.call(item, true, 0).message).toBe(title);
+});
+
 test('a press uses up both buttons, and an old button does nothing', () => {
   const { calls, call } = phone();
   const [allow = '', deny = ''] = call('main', 'make').presses;

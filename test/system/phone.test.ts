@@ -75,6 +75,17 @@ test.each([undefined, 'write-only'] as const)(
   },
 );
 
+test('Allow stops working when access control is lifted', async () => {
+  const { project, ntfy, phone, topic } = await withPhone([asks('go', 'touch made')], { strangers: 'deny-all' });
+  await project.up();
+  await project.ok('send', 'main', 'go');
+  const call = await phone.gets(/touch made/);
+  ntfy.ntfy('access', 'everyone', topic, 'read-only');
+  await phone.press(call, 'Allow');
+  await phone.gets(/no access control/);
+  expect(project.choices()).toEqual([]);
+});
+
 test('--trust-topic gives Allow, but not for a request that is cut or has closed; --off ends the calls', async () => {
   const long = `echo ${'x'.repeat(5000)}`;
   const { project, phone } = await withPhone([asks('one', 'touch one'), asks('two', long)], {}, '--trust-topic');
