@@ -7,7 +7,7 @@ import type { Status } from '../protocol/status.ts';
 import { eventOf, journalFiles, latestEvents, splitJournalFile } from '../store/journal-reader.ts';
 import { addCommits } from './commits.ts';
 import type { Report } from './report.ts';
-import { sceneLines, tellingLines } from './skim.ts';
+import { forEachTellingLine, sceneLines } from './skim.ts';
 import { Tally } from './tally.ts';
 
 /** How far before the report's start the journal is read, to know what each agent was doing by then. */
@@ -32,13 +32,15 @@ export async function buildReport(
   const tally = new Tally(from);
   const files = journalFiles(root, Math.max(0, run ? from : from - LEAD_IN));
   const first = new Date(Math.max(0, from)).toISOString();
+  const take = (line: string): void => {
+    const event = eventOf(line);
+    if (event && wanted(event)) tally.add(event);
+  };
   for (const [index, file] of files.entries()) {
     onProgress?.(`${index + 1}/${files.length}`);
     const { earlier, later } = splitJournalFile(file, first);
-    for (const line of sceneLines(earlier).concat(tellingLines(later))) {
-      const event = eventOf(line);
-      if (event && wanted(event)) tally.add(event);
-    }
+    for (const line of sceneLines(earlier)) take(line);
+    forEachTellingLine(later, take);
   }
   let inbox: InboxItem[] | undefined;
   for (const id of new Set([...tally.unfinished(), ...(run ? [] : [undefined])])) {

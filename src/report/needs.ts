@@ -39,5 +39,6 @@ function commandsFor({ name, run, outcome }: AgentReport, serverRuns: boolean): 
   if (run) return [`kickmux log ${agent} --run ${shellWord(run)}`];
   const start = serverRuns ? [] : ['kickmux up'];
   if (outcome.word === 'stalled') return [...start, `kickmux send ${agent} "what to try next"`];
-  return serverRuns ? [`kickmux capture ${agent}`, `kickmux restart ${agent}`] : start;
+  if (serverRuns) return [`kickmux capture ${agent}`, `kickmux restart ${agent}`];
+  return outcome.word === 'lost' ? start : [...start, 'kickmux inbox'];
 }

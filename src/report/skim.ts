@@ -3,8 +3,8 @@
 /** An agent's state, with whose it is in the first group, or another event that says how things stand. */
 const SCENE =
   /"type":"(?:agent\.state","agent":"([^"]*"(?:,"run":"\w*")?)|agent\.(?!said")|server\.|task\.|commits\.|check\.passed)/g;
-/** Any line but the bulk of a journal, which tells the report nothing. */
-const TELLING = /^(?!.{33}"type":"(?:message\.(?:queued|held)|kick\.(?:scheduled|skipped))")[^\n]+/gm;
+/** The start of a line of the kinds that are the bulk of a journal, and tell the report nothing. */
+const ROUTINE = /\{"at":".{24}","type":"(?:message\.(?:queued|held)|kick\.(?:scheduled|skipped))"/y;
 
 /** What matters of the time before the report. Of the states in a row, that is each agent's last. */
 export function sceneLines(text: string): string[] {
@@ -21,7 +21,10 @@ export function sceneLines(text: string): string[] {
   );
 }
 
-/** What matters of the report's own period. */
-export function tellingLines(text: string): string[] {
-  return text.match(TELLING) ?? [];
+/** What matters of the report's own period. The lines are not collected, as the garbage collector would copy them all. */
+export function forEachTellingLine(text: string, take: (line: string) => void): void {
+  for (let start = 0, end = text.indexOf('\n'); end >= 0; start = end + 1, end = text.indexOf('\n', start)) {
+    ROUTINE.lastIndex = start;
+    if (!ROUTINE.test(text)) take(text.slice(start, end));
+  }
 }

@@ -39,9 +39,8 @@ function filesOf(root: string, since: number, hasVersion: (version: number) => b
   if (!existsSync(folder)) return [];
   const firstDay = new Date(since).toISOString().slice(0, 10);
   return readdirSync(folder, { withFileTypes: true })
-    .filter((entry) => entry.isFile() && hasVersion(Number(FILE_NAME.exec(entry.name)?.[1])))
+    .filter((entry) => entry.name >= firstDay && entry.isFile() && hasVersion(Number(FILE_NAME.exec(entry.name)?.[1])))
     .map((entry) => join(folder, entry.name))
-    .filter((file) => basename(file) >= firstDay)
     .sort();
 }
 

@@ -108,6 +108,7 @@ test('a touched dialog and a trust dialog get no key, and no agent can answer', 
   await project.event('agent.attention', { agent: 'fresh' });
   const trust = (await project.inbox()).find(({ agent }) => agent === 'fresh');
   expect(trust).toMatchObject({ kind: 'attention', answers: [] });
+  expect(trust?.text).toMatch(/On its screen:.*trust/is);
   expect(await project.refused('--id', trust?.id ?? '', '--deny')).toContain('takes no deny');
   expect([...project.choices('fresh'), ...project.choices()]).toEqual([]);
 });
@@ -119,7 +120,9 @@ test('`blocked` stops the kicks, calls the person, and the answer wakes the agen
   await project.state('idle');
   expect((await project.status()).agents[0]).toMatchObject({ mark: 'blocked', next: [] });
   expect(await project.shows('Drop the legacy table?')).toMatchObject({ kind: 'blocked' });
-  await project.ok('answer', 'main', 'Keep it for a month');
+  const { needs } = JSON.parse(await project.ok('report', '--json'));
+  const [, id = ''] = /^kickmux answer --id (\S+) main /.exec(needs[0].commands[0]) ?? [];
+  await project.ok('answer', '--id', id, 'main', 'Keep it for a month');
   await project.hears('Keep it for a month');
   expect(await project.ok('inbox')).toBe('Nothing waits for you.\n');
 });

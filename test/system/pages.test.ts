@@ -124,5 +124,5 @@ test('the inbox allows only a request that has been read to its end, and sends a
   await terminal.sees('r reply');
   terminal.type('rBritish\r');
   await terminal.sees('Nothing waits for you');
-  await project.event('dialog.answered', { dialog: 'question', answer: 'reply', reason: 'British' });
+  await project.event('dialog.answered', { dialog: 'question', answer: 'reply', reason: 'British', by: 'screen' });
 });
