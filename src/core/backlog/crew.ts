@@ -100,12 +100,14 @@ function readyTasks({ state, world }: BacklogDraft): Task[] {
 export function startTasks(draft: BacklogDraft): boolean {
   const { state, world } = draft;
   if (state.hold && state.hold.cause !== 'streak') return false;
-  const { parallel } = world.settings;
+  const { parallel, reviews } = world.settings;
+  // An agent rests while its work is committed, so its place is free unless a reviewer is about to need it.
+  const takesPlace = (attempt: Attempt): boolean => isAtWork(attempt) && (reviews || attempt.phase.is !== 'sealing');
   const ready = readyTasks(draft).filter(({ key }) => !state.hold || state.attempts[key]);
   if (world.paused || world.crew.values().some(({ standing }) => standing === 'limited')) return ready.length > 0;
   for (const task of ready) {
     const { attempts } = draft;
-    if (attempts.filter(isAtWork).length >= parallel) break;
+    if (attempts.filter(takesPlace).length >= parallel) break;
     const known = state.attempts[task.key];
     if (attempts.some((attempt) => attempt.closing && attempt.task.name === task.name)) continue;
     // Authors wait beside the queue, so that a slow check has whole batches to take. One at a time means just that,

@@ -153,7 +153,6 @@ export const NO_AGENTS: Pick<BacklogWorld, 'awake' | 'only' | 'crew' | 'paused' 
 export const reviewerOf = ({ name }: TaskLabel): string => `${name}-review`;
 export const branchOf = ({ name }: TaskLabel): string => `kickmux/task/${name}`;
 
-/** It takes one of the `parallel` places. */
 export const isAtWork = ({ phase }: Attempt): boolean =>
   ['starting', 'working', 'sealing', 'review'].includes(phase.is);
 export const isUnderWay = (attempt: Attempt): boolean =>
