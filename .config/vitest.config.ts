@@ -11,7 +11,7 @@ const project = (name: string, include: string[], exclude: string[] = []) => ({
 /** These need no more than the default tests do, but would take `npm test` past five minutes on two cores. */
 const LONG = [
   'test/e2e/{crash,demo,errors,records,saved-state,server,verdicts,worktree}.test.ts',
-  'test/{agents/state,delivery/typing,host/supervisor,inbox/answers,lessons/agents,tabs/agents}.test.ts',
+  'test/{agents/state,backlog/morning,delivery/typing,host/supervisor,inbox/answers,lessons/agents,tabs/agents}.test.ts',
 ];
 
 export default defineConfig({

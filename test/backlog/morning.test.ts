@@ -84,3 +84,22 @@ test('no agent starts while a script of the check is not committed', async () =>
   });
   expect(project.events('task.started')).toEqual([]);
 });
+
+test('a title that is corrected in the night, in the queue or after landing, starts no second agent', async () => {
+  const project = backlogProject(
+    { 'BACKLOG.md': '- [ ] T1 Add a reciept\n' },
+    { check: 'until [ -e ~/go ]; do sleep 0.1; done', worker: { rules: [WRITES] } },
+  );
+  await project.up();
+  await project.event('backlog.checking');
+  project.write('BACKLOG.md', '- [ ] T1 Add a reciept now\n');
+  await project.until('the new title', async () => (await project.status()).backlog?.tasks[0]?.title.endsWith('now'));
+  project.write('../home/go', '');
+  await project.event('task.landed');
+  project.write('BACKLOG.md', '- [ ] T1 Add a receipt now\n');
+  await project.event('task.skipped', { reason: /landed under its old title/ });
+  expect(project.events('task.started')).toHaveLength(1);
+
+  project.write('BACKLOG.md', '- [ ] T1 Ship the shop\n');
+  await project.event('task.started', { title: 'Ship the shop' });
+});

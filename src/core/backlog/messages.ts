@@ -19,6 +19,8 @@ export type BacklogEvent =
   | { type: 'begun' }
   | { type: 'retry'; task: TaskLabel; note?: string | undefined }
   | { type: 'skip'; task: TaskLabel }
+  /** The person has corrected the titles of tasks that had landed. */
+  | { type: 'reworded'; tasks: TaskLabel[] }
   /** Work that was done elsewhere joins the queue. */
   | { type: 'submitted'; candidates: LandingCandidate[] }
   | { type: 'started'; name: string }

@@ -2,6 +2,7 @@ import { countSpending, enforceBudget, followCrew, giveBack, review, seal, start
 import { BacklogDraft } from './draft.ts';
 import { beginTrial, endTrial, judge, noteCheck, reject } from './landing.ts';
 import type { BacklogEffect, BacklogEvent } from './messages.ts';
+import { isRewording } from './rewording.ts';
 import {
   type Attempt,
   type Backlog,
@@ -71,6 +72,10 @@ const HANDLERS: Handlers = {
   begun: (draft) => stepIn(draft, { renew: false }),
   retry: (draft, { task, note }) => retry(draft, task, note),
   skip: (draft, { task }) => skip(draft, task),
+  reworded(draft, { tasks }): void {
+    for (const task of tasks)
+      skip(draft, task, 'it has landed under its old title; `kickmux task retry` does it again');
+  },
   submitted(draft, { candidates }): void {
     for (const { task, commit } of candidates) draft.enqueue(draft.attemptAt(task), commit);
   },
@@ -126,7 +131,11 @@ function followEdit(draft: BacklogDraft, attempt: Attempt): void {
   const written =
     world.tasks.find(({ key }) => key === task.key) ??
     world.tasks.find(
-      ({ id, key }) => id === task.id && !state.attempts[key] && !world.landed.has(key) && isAtWork(attempt),
+      (other) =>
+        other.id === task.id &&
+        !state.attempts[other.key] &&
+        !world.landed.has(other.key) &&
+        (isAtWork(attempt) || (isRewording(task, other) && state.trial?.stage !== 'advancing')),
     );
   if (written?.state !== 'open') {
     draft.close(attempt, { is: 'dropped' });
@@ -173,11 +182,12 @@ function retry(draft: BacklogDraft, task: TaskLabel, note: string | undefined): 
   draft.report('task.reopened', attempt, { reason: note });
 }
 
-function skip(draft: BacklogDraft, task: TaskLabel): void {
+function skip(draft: BacklogDraft, task: TaskLabel, reason?: string): void {
   const wasStarted = task.key in draft.state.attempts;
   const attempt = draft.attemptAt(task);
   if (attempt.phase.is === 'landed' || attempt.phase.is === 'dropped') return;
   if (wasStarted && isUnderWay(attempt)) draft.close(attempt, { is: 'skipped' });
   else draft.enter(attempt, { is: 'skipped' });
-  draft.report('task.skipped', attempt);
+  if (reason) attempt.reason = reason;
+  draft.report('task.skipped', attempt, { reason });
 }

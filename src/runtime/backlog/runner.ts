@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { MINUTE, SECOND } from '../../common/duration.ts';
 import { errorMessage } from '../../common/errors.ts';
 import type { BacklogEffect, BacklogEvent } from '../../core/backlog/messages.ts';
+import { rewordedAfterLanding } from '../../core/backlog/rewording.ts';
 import { taskStatuses } from '../../core/backlog/standing.ts';
 import type { Backlog, BacklogWorld } from '../../core/backlog/state.ts';
 import { stepBacklog } from '../../core/backlog/step.ts';
@@ -49,6 +50,8 @@ export class BacklogRunner {
   private readonly file: WatchedFile;
   private readonly only: Task[] | undefined;
   private readonly landed = new Set<string>();
+  /** By id, as the file had them. An editor may save many times during one correction. */
+  private readonly asLanded = new Map<string, Task>();
   private elsewhere = new Set<string>();
   private lastLanding: string | undefined;
   private hasWorkToTake = false;
@@ -242,8 +245,12 @@ export class BacklogRunner {
   }
 
   private rereadFile(): boolean {
+    const before = this.file.tasks;
     if (!this.file.refresh()) return false;
     this.shown = undefined;
+    for (const task of before) if (this.landed.has(task.key)) this.asLanded.set(task.id, task);
+    const tasks = rewordedAfterLanding(this.asLanded, before, this.file.tasks);
+    if (tasks.length > 0) this.dispatch({ type: 'reworded', tasks });
     this.ports.changed();
     return true;
   }
