@@ -20,6 +20,11 @@ export function lastLines(text: string, count: number): string {
   return (text.match(/^.*\S/gm) ?? []).slice(-count).join('\n');
 }
 
+/** In the end of a check's output, they would crowd out the line that says what failed. */
+export function withoutStackFrames(text: string): string {
+  return text.replace(/^[ \t]+at .*\d+:\d+\)?\n?/gm, '');
+}
+
 export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }

@@ -1,13 +1,10 @@
-import { plainText, plural } from '../common/text.ts';
+import { plainText, plural, withoutStackFrames } from '../common/text.ts';
 import type { AgentReport, Commit, Moment, Refusal, Report } from './report.ts';
 import * as say from './wording.ts';
 
 // The report's rows, for the terminal and for Markdown alike.
 
 const QUOTED_LINES = 6;
-
-/** These would crowd out the line that says what failed. */
-const STACK_FRAME = /^\s+at .*\d+:\d+\)?\n?/gm;
 
 /** Makes one line of text that came from an agent, a file or the journal safe where it is shown. */
 export type Quote = (text: string) => string;
@@ -30,7 +27,7 @@ export function agentRows(agent: AgentReport, quote: Quote): Rows {
     commits: [...say.latest(agent.commits, commit), diffstat(agent)],
     said: lastWords ? shortened(linesOf(lastWords.text)).map(quote) : [],
     failed: failed?.reason
-      ? [moment(failed), ...linesOf(failed.tail.replace(STACK_FRAME, '')).slice(-QUOTED_LINES).map(quote)]
+      ? [moment(failed), ...linesOf(withoutStackFrames(failed.tail)).slice(-QUOTED_LINES).map(quote)]
       : [],
     refused: agent.refusals.flatMap((refusal) => refusalLines(refusal, quote)),
     also: [say.otherCounts(agent)],

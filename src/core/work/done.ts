@@ -1,4 +1,4 @@
-import { plural } from '../../common/text.ts';
+import { plural, withoutStackFrames } from '../../common/text.ts';
 import type { AgentEvent } from '../agent/events.ts';
 import { refuteExit } from '../agent/lifecycle.ts';
 import { reopen, setMark } from '../agent/marks.ts';
@@ -149,7 +149,7 @@ function fail(before: Step, failure: string, tail: string, text: string): Step {
   const { mark, context, lifecycle, setback } = before.state;
   const step = before
     .set({ check: undefined })
-    .record('check.failed', { reason: `it ${failure}`, tail: tail.slice(-JOURNAL_TAIL) })
+    .record('check.failed', { reason: `it ${failure}`, tail: withoutStackFrames(tail).slice(-JOURNAL_TAIL) })
     .perform({ type: 'recordContextEnd', context: context.id, end: 'check-failed' })
     .when(setback?.checkIsSlow, settleDraft);
   const wasDone = mark?.kind === 'done';
