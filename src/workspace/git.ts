@@ -29,9 +29,20 @@ const INERT = new Set([
   'var',
   'version',
   'commit-tree',
+  'cat-file blob',
+  'worktree list',
+  'worktree remove -ff',
 ]);
 /** These never start git in a submodule, so the index need not be searched for any. */
-const OWN_REPOSITORY_ONLY = new Set(['log', 'update-ref', 'symbolic-ref', 'write-tree', 'merge-tree']);
+const OWN_REPOSITORY_ONLY = new Set([
+  'log',
+  'update-ref',
+  'symbolic-ref',
+  'write-tree',
+  'merge-tree',
+  'diff-tree',
+  'branch --delete',
+]);
 const PRINTS_DIFFS = new Set(['diff', 'log', 'show']);
 const COMMAND_KEYS =
   '^(filter\\..*\\.(clean|smudge|process)|merge\\..*\\.driver|hook\\..*\\.command|gpg\\.(.*\\.)?(program|defaultkeycommand))$';
@@ -47,7 +58,7 @@ export async function git(cwd: string, ...words: string[]): Promise<string> {
 /** As `git`, for output that need not be text. `variables` are added to git's environment. */
 export async function gitBytes(cwd: string, words: string[], variables: NodeJS.ProcessEnv = {}): Promise<Buffer> {
   const verb = verbOf(words);
-  const configured = INERT.has(verb) ? '' : await configuredCommands(cwd, !OWN_REPOSITORY_ONLY.has(verb));
+  const configured = isAmong(INERT, words) ? '' : await configuredCommands(cwd, !isAmong(OWN_REPOSITORY_ONLY, words));
   const env = { ...environment(disarmed(configured, verb)), ...variables };
   const options = { cwd, env, timeout: 5 * MINUTE, maxBuffer: 512 * 1024 * 1024, encoding: 'buffer' } as const;
   try {
@@ -83,11 +94,16 @@ export function gitNow(cwd: string, ...words: string[]): string {
     spawnSync('git', args, { cwd, env: environment(settings), encoding: 'utf8', timeout: 10 * SECOND }).stdout ?? '';
   const verb = verbOf(words);
   const shallow = verb === 'status' || verb === 'diff' ? afterVerb(words, '--ignore-submodules=dirty') : words;
-  return run(withoutDiffPrograms(shallow), INERT.has(verb) ? [] : disarmed(run(LIST_COMMANDS, []), verb));
+  return run(withoutDiffPrograms(shallow), isAmong(INERT, words) ? [] : disarmed(run(LIST_COMMANDS, []), verb));
 }
 
 function verbOf(words: string[]): string {
   return words.find((word, index) => !word.startsWith('-') && words[index - 1] !== '-c') ?? '';
+}
+
+function isAmong(commands: Set<string>, words: string[]): boolean {
+  const command = `${words.slice(words.indexOf(verbOf(words))).join(' ')} `;
+  return commands.values().some((known) => command.startsWith(`${known} `));
 }
 
 function afterVerb(words: string[], ...options: string[]): string[] {

@@ -79,14 +79,12 @@ export async function undoIfIdle(
   base: string,
   essence: (text: string) => string,
 ): Promise<void> {
+  const after = await readFile(join(folder, path), 'utf8').catch(() => '');
+  if (essence(after) === after) return;
   const merging = await snapshotOf(folder, 'MERGE_HEAD');
   const fork = merging?.commit ?? (await tryGit(folder, 'merge-base', base, 'HEAD'))?.trim();
-  const [before, after] = await Promise.all([
-    fork && tryGit(folder, 'cat-file', 'blob', `${fork}:${path}`),
-    readFile(join(folder, path), 'utf8').catch(() => undefined),
-  ]);
-  if (fork && before && after && before !== after && essence(before) === essence(after))
-    await putBack(folder, path, fork);
+  const before = fork && (await tryGit(folder, 'cat-file', 'blob', `${fork}:${path}`));
+  if (fork && before && before !== after && essence(before) === essence(after)) await putBack(folder, path, fork);
 }
 
 /** The files in which a commit adds the markers of a conflict with the landed branch. */

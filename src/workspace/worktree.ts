@@ -60,7 +60,8 @@ export async function openWorktree(worktree: Worktree, { start = 'HEAD', setUp }
   const before = isNew ? [] : await changesIn(folder);
   const result = await setUp?.();
   if (result?.failure) throw new SetupFailure(result);
-  await markSetUp(folder, before);
+  // Only a branch is committed to, so only there is it worth asking git what the setup made.
+  if (worktree.branch) await markSetUp(folder, before);
   return isNew;
 }
 
