@@ -36,8 +36,11 @@ export async function run(command: Command): Promise<void> {
   process.stdout.write(`${lines.join('\n')}\n\n${footer.filter(Boolean).join('\n')}\n`);
 }
 
-function detailOf({ state, needs, reason, branch }: TaskStatus, settled: Set<string>): string {
+function detailOf({ title, state, needs, reason, branch }: TaskStatus, settled: Set<string>): string {
   if (state === 'parked') return `\n         ${firstLine(reason ?? '', 300)} (its work is on ${branch})`;
   const awaited = state === 'waiting' ? needs.filter((id) => !settled.has(id)) : [];
-  return awaited.length > 0 ? `  (after ${awaited.slice(0, 3).join(', ')}${awaited.length > 3 ? ', …' : ''})` : '';
+  if (awaited.length === 0) return '';
+  const said = /\b(?:depends?|blocked|needs|after)\b.*/i.exec(title)?.[0].split(/[\s,()[\]]+/);
+  if (awaited.every((id) => said?.includes(id))) return '';
+  return `  (after ${awaited.slice(0, 3).join(', ')}${awaited.length > 3 ? ', …' : ''})`;
 }
