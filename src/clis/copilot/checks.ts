@@ -64,6 +64,6 @@ export const checks: Preflight = {
   obstacles(candidate: Candidate): Diagnosis[] {
     const choice = permissionMode(candidate) === 'manual' && choiceOfAutopilot(candidate);
     const mend = 'use `automode: true` in its place, or give it all permissions';
-    return choice ? [problem(`with ${choice} it asks for all permissions at each start`, mend)] : [];
+    return choice ? [problem(`with ${choice} it asks for all permissions at its first prompt`, mend)] : [];
   },
 };

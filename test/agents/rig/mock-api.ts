@@ -4,6 +4,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { takeWhile } from 'es-toolkit';
 import { atEnd } from '../../support/cleanup.ts';
 import { occurrences } from '../../support/project.ts';
 import { DIALECTS, type Dialect, type Reply, type Turn } from './dialects.ts';
@@ -94,15 +95,19 @@ export class MockApi {
   private log(dialect: Dialect, body: ModelRequest['body']) {
     const turns = dialect.turns(body);
     const joined = (some: Turn[]) => some.map((turn) => turn.text).join('\n');
-    const firstReply = turns.findIndex((turn) => turn.fromModel);
-    // Where requests name no conversation, the first prompt stands for it.
-    const prompt = (firstReply < 0 ? turns : turns.slice(0, firstReply)).at(-1)?.text ?? '';
-    const opening = prompt.replace(PASSING_REMINDER, '').trim();
-    const conversation = dialect.conversation(body) ?? createHash('sha256').update(opening).digest('hex');
+    const conversation = dialect.conversation(body) ?? this.conversationOf(turns);
     const fresh = joined(turns.slice(turns.findLastIndex((turn) => turn.fromModel) + 1));
     const request = { at: Date.now(), conversation, turns, fresh, body };
     this.requests.push(request);
     return request;
+  }
+
+  /** Where requests name no conversation, its first prompt stands for it. More follow if that one got no reply. */
+  private conversationOf(turns: Turn[]) {
+    const ids = takeWhile(turns, (turn) => !turn.fromModel).map(({ text }) =>
+      createHash('sha256').update(text.replace(PASSING_REMINDER, '').trim()).digest('hex'),
+    );
+    return ids.find((id) => this.requests.some(({ conversation }) => conversation === id)) ?? ids.at(-1) ?? '';
   }
 
   private replyTo(request: ModelRequest) {
