@@ -28,7 +28,9 @@ export async function gatherHandoff(runner: AgentRunner, reason: string): Promis
   launch?.session.feed?.catchUp();
   const { redactor } = services.journal;
   const steps = runner.recentSteps.lastSteps(LAST_STEPS, STEP_CHARACTERS, (text) => redactor.redact(text));
-  const lastSteps = steps.join('\n') || redactor.redact(launch?.session.terminal.text() ?? '');
+  // Quoted, a run of blank rows would fill a small composer with nothing by which to check the echo.
+  const screen = launch?.session.terminal.text().replace(/\n\s*\n/g, '\n') ?? '';
+  const lastSteps = steps.join('\n') || redactor.redact(screen);
   const { state } = runner.state.live.observation;
   const isBusy = state === 'waiting' || state === 'working' || Boolean(runner.state.live.jobs?.count);
   const running = launch && isBusy ? runningCommands(launch.tree) : [];

@@ -1,5 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { expect, test } from 'vitest';
+import { occurrences } from '../../support/project.ts';
+import type { Turn } from '../rig/dialects.ts';
 import { type AnyCli, CHOSEN_CLIS } from '../rig/recipes.ts';
 import { SITUATIONS, type Situation, type Try } from './conformance/situations.ts';
 import { METHODS } from './conformance/stages.ts';
@@ -14,6 +16,16 @@ const methods = process.env.KICKMUX_TEST_BASELINES ? Object.keys(METHODS) : ['ki
 
 const kick = (token: string) =>
   `You have been idle for a while. Look at your task list, pick the next action and keep going without waiting for instructions. This reminder is ${token} today.`;
+
+/** A new context opens with all that the person has said to earlier ones, and a handoff that may quote it. */
+const RECAP = /# Your task\n.*?\[kickmux /s;
+
+/** It was sent twice, or one context holds it twice. */
+function isDuplicate({ api }: Trial, token: string) {
+  const asOneCopy = ({ text }: Turn) => text.replace(RECAP, (recap) => (recap.includes(token) ? token : ''));
+  const copies = api.requests.map(({ turns }) => occurrences(turns.map(asOneCopy), token));
+  return api.timesHeard(token, RECAP) > 1 || Math.max(...copies) > 1;
+}
 
 /** Runs one try. The result judges it, and is called later, so that a late duplicate counts. */
 async function tryOnce(trial: Trial, situation: Situation, index: number) {
@@ -39,7 +51,7 @@ async function tryOnce(trial: Trial, situation: Situation, index: number) {
     attempt.fault('false receipt', !arrived && trial.stage.saysDelivered(own));
   }
   return () => {
-    for (const own of sent.keys()) attempt.fault('duplicate', trial.api.timesHeard(own) > 1);
+    for (const own of sent.keys()) attempt.fault('duplicate', isDuplicate(trial, own));
     return [...faults];
   };
 }

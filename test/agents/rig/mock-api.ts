@@ -55,10 +55,10 @@ export class MockApi {
   }
 
   /** How many copies of the text the model was given. History that is sent again does not count again. */
-  timesHeard(text: string) {
+  timesHeard(text: string, except: RegExp | string = '') {
     const copies = ({ turns }: ModelRequest) =>
       occurrences(
-        turns.flatMap((turn) => (turn.fromModel ? [] : turn.text)),
+        turns.flatMap((turn) => (turn.fromModel ? [] : turn.text.replace(except, ''))),
         text,
       );
     return this.conversations().reduce((sum, requests) => sum + Math.max(...requests.map(copies)), 0);
