@@ -1,5 +1,6 @@
 import { EventEmitter } from 'node:events';
 import { isDeepStrictEqual } from 'node:util';
+import { everySecond } from '../common/beat.ts';
 import { SECOND } from '../common/duration.ts';
 import type { HeldTerminal } from '../protocol/link.ts';
 import { WORKABLE_SIZE } from '../protocol/screen.ts';
@@ -20,6 +21,8 @@ export type { SessionOptions } from './launch.ts';
 const LOOK_INTERVAL = { working: 200, unknown: 200, starting: 100, other: 20, typing: 0 };
 /** A frame caught half drawn has no prompt. Only a lasting absence is news. */
 const UNKNOWN_AFTER = 500;
+/** Where a program has drawn nothing for so long, its transcript is read only every so many seconds. */
+const AT_REST = { after: 10 * SECOND, beats: 5 };
 
 interface SessionEvents {
   observation: [Observation];
@@ -59,7 +62,7 @@ export class AgentSession extends EventEmitter<SessionEvents> {
   readonly #observer: Observer;
   readonly #readouts: Readouts | undefined;
   readonly #unregister: () => void;
-  readonly #transcriptTimer: NodeJS.Timeout;
+  readonly #stopPolling: () => void;
   #lookTimer: NodeJS.Timeout | undefined;
   #lookDueAt = Number.POSITIVE_INFINITY;
   #unknownSince: number | undefined;
@@ -99,10 +102,11 @@ export class AgentSession extends EventEmitter<SessionEvents> {
       this.#leaveNotes();
       return reply;
     });
-    this.#transcriptTimer = setInterval(() => {
+    this.#stopPolling = everySecond((beat) => {
+      if (Date.now() - this.terminal.lastOutputAt > AT_REST.after && beat % AT_REST.beats !== 0) return;
       this.feed?.catchUpFully();
       this.#leaveNotes();
-    }, SECOND);
+    });
 
     this.terminal.on('change', () => this.#lookAt(0));
     this.terminal.on('pressed', (enter) => {
@@ -165,7 +169,7 @@ export class AgentSession extends EventEmitter<SessionEvents> {
   #end(): void {
     this.#ended = true;
     this.#unregister();
-    clearInterval(this.#transcriptTimer);
+    this.#stopPolling();
     clearTimeout(this.#lookTimer);
   }
 

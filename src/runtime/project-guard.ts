@@ -1,6 +1,6 @@
 import { type FSWatcher, watch } from 'node:fs';
 import { basename } from 'node:path';
-import { SECOND } from '../common/duration.ts';
+import { everySecond } from '../common/beat.ts';
 import { EXCHANGE } from '../common/exchange.ts';
 import { folderIdentity } from '../common/project-state.ts';
 import type { Journal } from '../store/journal.ts';
@@ -23,7 +23,7 @@ export function guardProject(root: string, journal: Journal, onMoved: (reason: s
   const identity = folderIdentity(root);
   let wasDeleted = false;
   const stop = (): void => {
-    clearInterval(timer);
+    stopLooking();
     watcher?.close();
   };
   const look = (): void => {
@@ -42,7 +42,7 @@ export function guardProject(root: string, journal: Journal, onMoved: (reason: s
       // The next look tries again.
     }
   };
-  const timer = setInterval(look, SECOND).unref();
+  const stopLooking = everySecond(look);
   new CommitRecorder(root, journal);
   journal.on('event', ({ type }) => /^worktree\.|^agent\.started/.test(type) && linkWorktrees(root));
   journal.on('event', ({ type }) => type === 'server.stopped' && stop());
