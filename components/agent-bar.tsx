@@ -54,7 +54,7 @@ function aroundFocus({ agents, focused }: AgentBarProps, all: Entry[], room: num
   );
   let end = first + 1;
   let left = room - OVERFLOW_WIDTH - (widths[first] ?? 0);
-  for (let grown = true; grown; ) {
+  for (let grown = true; grown;) {
     const before = end - first;
     if ((widths[first - 1] ?? Infinity) <= left) left -= widths[--first] ?? 0;
     if ((widths[end] ?? Infinity) <= left) left -= widths[end++] ?? 0;

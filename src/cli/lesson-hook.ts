@@ -46,7 +46,7 @@ export function runHook(options: HookOptions): void {
 function readInput(): string {
   // Pages that are never written cost nothing.
   const buffer = Buffer.allocUnsafeSlow(MAX_PAYLOAD_BYTES + 1);
-  for (let size = 0; size < buffer.length; ) {
+  for (let size = 0; size < buffer.length;) {
     try {
       const added = readSync(0, buffer, size, buffer.length - size, null);
       if (added === 0) return buffer.toString('utf8', 0, size);

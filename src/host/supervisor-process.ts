@@ -48,7 +48,7 @@ export async function keepSupervising(host: Host, start: SupervisorStart): Promi
     state = 'stopped';
   });
 
-  for (let failures = 0; ; ) {
+  for (let failures = 0; ;) {
     const [program = '', ...args] = [...command, ...(proven ? start.laterArgs : start.firstArgs)];
     const [began, wasToStop] = [performance.now(), stopSignal];
     state = 'starting' as State;

@@ -88,7 +88,7 @@ class ScriptParser {
   private readWord(): string | undefined {
     const start = this.at;
     let word = '';
-    for (let before = -1; before < this.at && this.at < this.script.length; ) {
+    for (let before = -1; before < this.at && this.at < this.script.length;) {
       before = this.at;
       word += this.take(BARE) + unquoted(this.take(SINGLE_QUOTED)) + this.take(PARAMETER) + this.readSubstitution();
       if (this.at > before) continue;

@@ -48,7 +48,7 @@ export function runningCommands(tree: ProcessTree, system: Platform = platform):
 export async function detachedProcesses(tree: ProcessTree, system: Platform = platform): Promise<number[]> {
   const listing = await nextListing(system);
   const attached = new Set([tree.leader]);
-  for (let count = -1; count !== attached.size; ) {
+  for (let count = -1; count !== attached.size;) {
     count = attached.size;
     for (const { pid, parent } of listing) if (attached.has(parent)) attached.add(pid);
   }
@@ -76,7 +76,7 @@ function membersOf({ marker, leader }: ProcessTree, listing: LiveProcess[], know
     members.has(candidate.parent) ||
     leads(candidate.group) ||
     leads(candidate.session);
-  for (let count = -1; count !== members.size; ) {
+  for (let count = -1; count !== members.size;) {
     count = members.size;
     for (const candidate of listing)
       if (candidate.pid !== process.pid && belongs(candidate)) members.add(candidate.pid);

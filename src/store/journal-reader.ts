@@ -70,7 +70,7 @@ export function latestEvents(
   const events: JournalEvent[] = [];
   for (const file of journalFiles(root).reverse()) {
     const bytes = wholeLines(file);
-    for (let stop = bytes.length - 1; stop > 0 && events.length < count; ) {
+    for (let stop = bytes.length - 1; stop > 0 && events.length < count;) {
       const before = bytes.lastIndexOf(NEWLINE, stop - 1);
       const event = eventOf(bytes.toString('utf8', before + 1, stop));
       if (event && wanted(event)) events.push(event);

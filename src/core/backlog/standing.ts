@@ -29,7 +29,7 @@ export function statesOf({ attempts }: Backlog, { tasks, landed, elsewhere }: Kn
   const isFree = ({ needs }: Task): boolean => needs.every((id) => settled.has(id));
   // A skipped task holds nothing up, but what it waited for still does.
   const skipped = new Set(tasks.filter((_, place) => own[place] === 'skipped'));
-  for (let before = -1; before !== skipped.size; ) {
+  for (let before = -1; before !== skipped.size;) {
     before = skipped.size;
     for (const task of skipped) if (isFree(task) && skipped.delete(task)) settled.add(task.id);
   }

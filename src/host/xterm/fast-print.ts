@@ -20,7 +20,7 @@ export function printQuickly(core: XtermCore): void {
     }
     const buffer = handler._activeBuffer;
     const limit = buffer._cols * CELL_WORDS;
-    for (let position = start; position < end; ) {
+    for (let position = start; position < end;) {
       const cells = (buffer.lines.get(buffer.ybase + buffer.y) as CoreLine)._data;
       let at = buffer.x * CELL_WORDS;
       let state = parser.precedingJoinState;

@@ -9,7 +9,7 @@ export function rowText(line: CoreLine | undefined, cols: number): string {
   if (!line) return '';
   const cells = line._data;
   const codes: number[] = [];
-  for (let at = 0, end = usedWords(cells, Math.min(cols, line.length)); at < end; ) {
+  for (let at = 0, end = usedWords(cells, Math.min(cols, line.length)); at < end;) {
     const content = cells[at] as number;
     const code = content & (CONTENT.codePoint | CONTENT.combined);
     if (code > 0xffff) return line.translateToString(true, 0, cols).trimEnd();
@@ -25,7 +25,7 @@ export function rowStyles(line: CoreLine | undefined, cols: number): number[] {
   if (!line) return styles;
   const cells = line._data;
   let [current, length] = [0, 0];
-  for (let at = 0, end = usedWords(cells, Math.min(cols, line.length)); at < end; ) {
+  for (let at = 0, end = usedWords(cells, Math.min(cols, line.length)); at < end;) {
     const content = cells[at] as number;
     const dim = (cells[at + 2] as number) & BACKGROUND.dim ? STYLE.dim : 0;
     const style = ((cells[at + 1] as number) & (STYLE.colour | STYLE.mode | STYLE.inverse)) | dim;

@@ -28,7 +28,7 @@ export function defuse(text: string, { mentions }: Profile['input']): string {
 export function cutIntoPastes(text: string, { piece, leadIn }: Profile['input']): string[] {
   if (!piece) return [text];
   const pastes: string[] = [];
-  for (let start = 0; start < text.length; ) {
+  for (let start = 0; start < text.length;) {
     const stretch = text.slice(start, start + piece.characters);
     const lines = stretch.split('\n', piece.lines).join('\n');
     const cut = lines.search(CUT_BEFORE);

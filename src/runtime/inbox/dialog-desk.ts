@@ -72,7 +72,7 @@ export class DialogDesk {
   /** Waits a moment for the person's latest key to show, so that the id which is then listed will last. */
   async settled(): Promise<void> {
     if (this.inHand) this.review();
-    for (const giveUpAt = Date.now() + CLOSES_WITHIN; this.#dialogs.open?.unsureUntil && Date.now() < giveUpAt; )
+    for (const giveUpAt = Date.now() + CLOSES_WITHIN; this.#dialogs.open?.unsureUntil && Date.now() < giveUpAt;)
       await pause();
   }
 
@@ -156,7 +156,7 @@ export class DialogDesk {
   async #closes(): Promise<boolean> {
     const { answered } = this.#dialogs;
     const stays = (): boolean => answered !== undefined && this.#dialogs.answered === answered;
-    for (const giveUpAt = Date.now() + CLOSES_WITHIN; stays() && Date.now() < giveUpAt; ) await pause();
+    for (const giveUpAt = Date.now() + CLOSES_WITHIN; stays() && Date.now() < giveUpAt;) await pause();
     return !stays();
   }
 
