@@ -66,9 +66,14 @@ function markdownFor(text: string, file: string, title: string, body: string): s
     ...(body ? ['', ...body.split('\n')] : []),
   ].join('\n  ');
   const depth = headingsOf(readMarkdown(text)).at(-1)?.depth ?? 2;
+  const heading = (label: string): string => `\n${marks} ${label} ${title}${body && `\n\n${body}`}`;
   // The end of the file may be a list of criteria, where a box is no task.
   const forms = marks
-    ? ['Step', 'Task'].map((word) => `\n${marks} ${id ? `${word} ${id}` : word}: ${title}${body && `\n\n${body}`}`)
+    ? [
+        ...['Step', 'Task'].map((word) => heading(`${id ? `${word} ${id}` : word}:`)),
+        heading(`${id}.`),
+        `\n${marks.slice(1)} More tasks\n${heading(`${id}.`)}`,
+      ]
     : [item, `\n${'#'.repeat(Math.min(depth, 2))} More tasks\n\n${item}`];
   const form = forms.find((addition) => tasksInMarkdown(`${text}\n${addition}`, file).length > tasks.length);
   if (!form)

@@ -7,6 +7,7 @@ const TASK_HEADING =
 const UNNUMBERED_HEADING = /^(?:\[[ xX]\]\s+|[^\p{L}\p{N}]*Task(?: ([A-Z]))?[*_]*:[*_]*\s+)(.+)$/u;
 /** Such headings are mostly sections of a checklist, so they are tasks only in a file that has no others. */
 const STEP_HEADING = /^[^\p{L}\p{N}]*(?:step|phase|milestone)\s+(\d[\w.]*?)[*_]*(?:\s*[:.)–—]|\s+-)[*_]*\s+(.+)$/iu;
+const ANNOUNCES_TASKS = /\b(?:tasks|steps|to-?dos?|backlog|task (?:list|breakdown))[^\p{L}]*$/iu;
 /** `-[ ]`, `- [ x]`, a box with no bullet, and the `- [ ]*` of an optional task. */
 const LOOSE_BOX = /^([ \t]*)(?:[-*+](?=\[)|(?=\[)|[-*+] (?=\[(?: [xX ]|[xX] |.\]\*)))\[ *([xX]?) *\]\*?(?= )/gm;
 /** Boxes under such a heading or label say when work is finished. They are not work. */
@@ -27,7 +28,9 @@ export function tasksInMarkdown(text: string, name: string): WrittenTask[] {
   const source = { name, lines: text.split('\n'), blocks: readMarkdown(text.replace(LOOSE_BOX, '$1- [$2]')) };
   const plan = planTasks(source, taskHeading);
   const tasks = plan.length > 0 ? plan : checklistTasks(source);
-  return tasks.length > 0 ? tasks : planTasks(source, stepHeading);
+  if (tasks.length > 0) return tasks;
+  const steps = planTasks(source, stepHeading);
+  return steps.length > 0 ? steps : planTasks(source, numberedHeading(source.blocks));
 }
 
 function isBox(block: Block): block is Item {
@@ -125,6 +128,21 @@ function taskHeading({ text }: Heading): Naming {
 function stepHeading({ text }: Heading): Naming {
   const [, id, title] = STEP_HEADING.exec(text) ?? [];
   return title ? { id, title } : undefined;
+}
+
+/** A bare number makes a task of a heading only right under one that announces tasks. */
+function numberedHeading(blocks: Block[]): (heading: Heading) => Naming {
+  const announced = new Set<Heading>();
+  let above: Heading[] = [];
+  for (const heading of headingsOf(blocks)) {
+    above = above.filter(({ depth }) => depth < heading.depth);
+    if (ANNOUNCES_TASKS.test(above.at(-1)?.text ?? '')) announced.add(heading);
+    above.push(heading);
+  }
+  return (heading) => {
+    const [, id, title] = (announced.has(heading) && /^(\d+(?:\.\d+)*)[.):]?\s+(.+)$/.exec(heading.text)) || [];
+    return title ? { id, title } : undefined;
+  };
 }
 
 function planState(heading: Heading, text: string, steps: Item[]): WrittenState {

@@ -117,6 +117,12 @@ test.each([
     ['1|open|A', '2|open|B|1', '3|open|C|1'],
   ],
   ['steps', 'plan.md', '## Step 1: A\nDo it.\n## Step 2: B\n', ['1|open|A', '2|open|B|1']],
+  [
+    'bare numbers under a heading of tasks',
+    'plan.md',
+    '# Plan\n## 1. Goal\n## Tasks\n### 1. A\nDo it.\n### 2) B\n## Risks\n### 1. Time\n',
+    ['1|open|A', '2|open|B|1'],
+  ],
   ['headings with no number', 'plan.md', '## [x] Pay\n## Task: Ship\n', ['pay|done|Pay', 'ship|open|Ship|pay']],
   ['a plan', 'plan.md', PLAN, ['1|done|Make the model', '2|open|Show it|1', '3|open|Ship it|2']],
   ['prd.json', 'prd.json', PRD, ['US-1|done|Basket', 'US-2|open|Total|US-1']],

@@ -157,9 +157,16 @@ export class Typist {
 
   #endsInPaste(look: Look, typed: string): boolean {
     const pasted = this.session.profile.composer?.pasted;
-    if (look.scrolled && this.#tail.endsWith(typed)) return true;
+    if ((look.scrolled || this.#showsLastPaste(look, typed)) && this.#tail.endsWith(typed)) return true;
     if (typed === '') return false;
     return typed.endsWith(this.#tail) || (pasted !== undefined && matches(`(?:${pasted})\\z`, look.typed));
+  }
+
+  /** A composer may show only its last rows and not say so. If those are short, less than the tail is in sight. */
+  #showsLastPaste({ state }: Look, typed: string): boolean {
+    const { pastes } = this.job;
+    const mayBeBlank = this.#sent < pastes.length;
+    return isAtRest(state) && (typed !== '' || mayBeBlank) && typed.endsWith(squash(pastes[this.#sent - 1] ?? ''));
   }
 
   /** Once the person has pressed keys, the composer must be exactly as kickmux left it. */
