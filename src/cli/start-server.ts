@@ -3,6 +3,7 @@ import { closeSync, fstatSync, mkdirSync, openSync, readFileSync } from 'node:fs
 import type { Socket } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { withLeanAllocator } from '../common/allocator.ts';
 import { MINUTE } from '../common/duration.ts';
 import { outsidePane } from '../common/environment.ts';
 import { EXIT, UserError } from '../common/errors.ts';
@@ -41,7 +42,7 @@ export async function startServer(project: Project, paths: ServerPaths): Promise
   ];
   const keeper = spawn('/bin/sh', ['-c', KEEPER, 'kickmux-keeper', ...server], {
     cwd: '/',
-    env: outsidePane(process.env),
+    env: withLeanAllocator(outsidePane(process.env)),
     detached: true,
     stdio: ['ignore', log, log],
   });

@@ -26,7 +26,7 @@ export interface TerminalSource {
   adopt(held: HeldTerminal): TerminalMirror;
 }
 
-/** A terminal of the host, as of its last update. It is never more than one `pace` behind. */
+/** A terminal of the host, as of its last update. It is never more than three of its `pace` behind. */
 export class TerminalMirror extends EventEmitter<MirrorEvents> {
   readonly pid: number;
   /** What earlier supervisors left with it. */

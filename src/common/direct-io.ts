@@ -5,20 +5,26 @@ import { ON_TESTED_NODE } from './tested-node.ts';
 
 // A keystroke and its echo cross four descriptors, and Node's stream machinery would cost more than all the rest.
 
-/** Hands each chunk to `listener` as it is read, with no buffering or decoding. */
+const sharedBuffer = Buffer.allocUnsafe(64 * 1024);
+
+/** Hands each chunk to `listener` as it is read, with no buffering or decoding. Its bytes last only for that call. */
 export function readDirectly(stream: Readable, listener: (chunk: Buffer) => void): void {
-  if (!ON_TESTED_NODE || !(stream instanceof Socket)) {
+  const { _handle: handle } = stream as { _handle?: { useUserBuffer(buffer: Buffer): void } | null };
+  if (!ON_TESTED_NODE || !(stream instanceof Socket) || !handle) {
     stream.on('data', (chunk: Buffer | string) => listener(typeof chunk === 'string' ? Buffer.from(chunk) : chunk));
     return;
   }
   for (let early = stream.read(); early; early = stream.read()) listener(Buffer.from(early));
-  stream.push = (chunk: Buffer | null): boolean => {
-    if (chunk === null) return Socket.prototype.push.call(stream, null);
-    listener(chunk);
+  // This is a socket's `onread` option, which Node takes only as the socket is made.
+  const field = (name: string): symbol =>
+    Object.getOwnPropertySymbols(stream).find(({ description }) => description === name) as symbol;
+  Reflect.set(stream, field('kBuffer'), sharedBuffer);
+  Reflect.set(stream, field('kBufferCb'), (length: number): boolean => {
+    listener(sharedBuffer.subarray(0, length));
     return !stream.isPaused();
-  };
-  // The stream has seen no chunk, so it would not ask for more after a pause.
-  stream.on('resume', () => stream._read(0)).resume();
+  });
+  handle.useUserBuffer(sharedBuffer);
+  stream.resume();
 }
 
 /** Writes what the descriptor takes at once. The stream gets the rest, and reports any error. */

@@ -7,6 +7,8 @@ import { Terminal } from './terminal.ts';
 const FIRST_INTERVAL_MS = 20;
 /** A hook or a status report may mean the end of a turn, so for this long the screen is followed closely. */
 const CLOSE_WATCH_MS = 100;
+/** News comes when drawing stops. So at a pace this slow, a screen that never pauses is told of at every third beat. */
+const SPINNER = { interval: 200, pause: 150, beats: 3 };
 /** Hook calls that are kept for a supervisor's return. Past either bound the oldest go. */
 const MISSED_HOOKS = { count: 1000, characters: 4 * 1024 * 1024 };
 
@@ -149,10 +151,23 @@ export class SupervisedTerminal {
     clearTimeout(this.#timer);
     this.#dueAt = dueAt;
     const updateUnlessBehind = (): void => {
-      if (!this.#link?.isBehind) this.#update();
-      else this.#timer = setTimeout(updateUnlessBehind, FIRST_INTERVAL_MS);
+      if (this.#link?.isBehind) this.#timer = setTimeout(updateUnlessBehind, FIRST_INTERVAL_MS);
+      else if (!this.#onlySpins(interval)) this.#update();
+      else {
+        this.#dueAt += interval;
+        this.#timer = setTimeout(updateUnlessBehind, Math.max(2, this.#dueAt - performance.now()));
+      }
     };
     this.#timer = setTimeout(updateUnlessBehind, Math.max(2, dueAt - performance.now()));
+  }
+
+  #onlySpins(interval: number): boolean {
+    const now = performance.now();
+    return (
+      interval >= SPINNER.interval &&
+      now - this.terminal.lastOutputAt < SPINNER.pause &&
+      now - this.#updatedAt < (SPINNER.beats - 0.5) * interval
+    );
   }
 
   #cancelUpdate(): void {

@@ -1,5 +1,6 @@
 import { Socket } from 'node:net';
 import { parseArgs } from 'node:util';
+import { forgetLeanAllocator } from '../common/allocator.ts';
 import { HOUR } from '../common/duration.ts';
 import { tuneEngine } from '../common/engine.ts';
 import { EXIT, errorMessage, UserError } from '../common/errors.ts';
@@ -20,6 +21,7 @@ const { values, positionals } = parseArgs({
   options: { config: { type: 'string' }, revive: { type: 'boolean' } },
 });
 const [root = ''] = positionals;
+forgetLeanAllocator();
 tuneEngine();
 holdOwnCode();
 

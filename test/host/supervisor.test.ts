@@ -125,6 +125,18 @@ test('each agent keeps its own environment, which no file holds', async () => {
   expect(spawnSync('grep', ['-rlE', 'key-of-|password-of', project.base], { encoding: 'utf8' }).stdout).toBe('');
 });
 
+test("the server's tuning of its allocator reaches no agent, and the person's own does", async () => {
+  const tell = { command: ['sh', '-c', 'echo "tuned [$GLIBC_TUNABLES]"; exec cat'], profile: 'generic' };
+  const project = standInProject({ main: tell });
+  await project.up();
+  await kill(project, 'host');
+  await project.event('agent.started', {}, 2);
+  await shows(project, 'tuned []');
+  await project.ok('down');
+  await project.kickmux(['up'], { env: { GLIBC_TUNABLES: 'glibc.malloc.top_pad=1' } });
+  await shows(project, 'tuned [glibc.malloc.top_pad=1]');
+});
+
 test('`up` right after the socket is cleaned away starts no second server', async () => {
   const project = standInProject();
   await project.up();
