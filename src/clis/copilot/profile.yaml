@@ -44,6 +44,8 @@ dialogs:
     match: '\A(?:(?s:.*)^ Copilot needs information\.\n)?((?s:.*))^ .*ctrl\+d decline · esc cancel\n─{8,}\s*\z'
 
 input:
+  # A paste of over 20 KB is kept in a file, and the model gets only its name. A character may take three bytes.
+  piece: { lines: 6000, characters: 6000 }
   delay: 50ms
   mentions: word-start
 
