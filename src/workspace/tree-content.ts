@@ -11,8 +11,6 @@ const SMALL_BYTES = 256 * 1024;
 /** Reading more at every change would hold up a turn, so such a file counts as changed whenever it is touched. */
 const HUGE_BYTES = 1024 ** 3;
 const SLICE_MS = 4;
-/** So many visits that read no file pass between two looks at the clock. */
-const QUICK_VISITS = 32;
 const READ = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
 const MAY_BE_MISSING = { throwIfNoEntry: false } as const;
 
@@ -61,11 +59,9 @@ async function hashOfStart(path: DiskPath, size: number): Promise<string> {
 /** Visits each item, and lets the event loop run every few milliseconds. */
 export async function inSlices<Item>(items: Iterable<Item>, visit: (item: Item) => unknown): Promise<void> {
   let sliceEnd = performance.now() + SLICE_MS;
-  let visited = 0;
   for (const item of items) {
     const result = visit(item);
     if (result instanceof Promise) await result;
-    else if (++visited % QUICK_VISITS !== 0) continue;
     if (performance.now() < sliceEnd) continue;
     await setImmediate();
     sliceEnd = performance.now() + SLICE_MS;
