@@ -176,7 +176,9 @@ export class AgentSession extends EventEmitter<SessionEvents> {
   #setPace(): void {
     const { state } = this.observation;
     const usual = state === 'working' || state === 'unknown' || state === 'starting' ? state : 'other';
-    this.terminal.pace(LOOK_INTERVAL[this.#typing ? 'typing' : usual]);
+    // A frame that may be half drawn needs a successor before it counts as unknown.
+    const inDoubt = this.#unknownSince !== undefined && state !== 'unknown';
+    this.terminal.pace(LOOK_INTERVAL[this.#typing ? 'typing' : inDoubt ? 'other' : usual]);
   }
 
   #leaveNotes(): void {
@@ -216,6 +218,7 @@ export class AgentSession extends EventEmitter<SessionEvents> {
       if (look.state !== this.observation.state) this.feed?.catchUp();
       this.#publish(observation);
     }
+    this.#setPace();
     if (expiresAt) this.#lookAt(expiresAt);
     this.emit('look', look);
   }

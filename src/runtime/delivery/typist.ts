@@ -1,6 +1,6 @@
 import { isAtRest } from '../../clis/activity.ts';
 import type { Look } from '../../clis/detect/observer.ts';
-import { matches } from '../../clis/detect/pattern.ts';
+import { findMatch } from '../../clis/detect/pattern.ts';
 import type { AgentSession } from '../../clis/session.ts';
 import { SECOND } from '../../common/duration.ts';
 
@@ -156,17 +156,21 @@ export class Typist {
   }
 
   #endsInPaste(look: Look, typed: string): boolean {
-    const pasted = this.session.profile.composer?.pasted;
-    if ((look.scrolled || this.#showsLastPaste(look, typed)) && this.#tail.endsWith(typed)) return true;
-    if (typed === '') return false;
-    return typed.endsWith(this.#tail) || (pasted !== undefined && matches(`(?:${pasted})\\z`, look.typed));
-  }
-
-  /** A composer may show only its last rows and not say so. If those are short, less than the tail is in sight. */
-  #showsLastPaste({ state }: Look, typed: string): boolean {
+    const { pasted, scrolled } = this.session.profile.composer ?? {};
     const { pastes } = this.job;
-    const mayBeBlank = this.#sent < pastes.length;
-    return isAtRest(state) && (typed !== '' || mayBeBlank) && typed.endsWith(squash(pastes[this.#sent - 1] ?? ''));
+    if (look.scrolled && this.#tail.endsWith(typed)) return true;
+    if (typed !== '' && typed.endsWith(this.#tail)) return true;
+    // Less than the tail is in sight after a placeholder, or where a composer shows only its last rows and they are short.
+    const placeholder = pasted === undefined ? undefined : findMatch(`(?s:.*)(?:${pasted})`, look.typed);
+    const inSight = squash(look.typed.slice(placeholder?.end));
+    if (placeholder && inSight === '') return true;
+    const mayBeBlank = scrolled === undefined && this.#sent < pastes.length && !this.#interrupted;
+    return (
+      isAtRest(look.state) &&
+      (inSight !== '' || mayBeBlank) &&
+      this.#tail.endsWith(inSight) &&
+      inSight.endsWith(squash(pastes[this.#sent - 1] ?? ''))
+    );
   }
 
   /** Once the person has pressed keys, the composer must be exactly as kickmux left it. */

@@ -16,6 +16,15 @@ test.each(allOr('qwen'))('a text of many short and blank lines reaches %s whole'
   expect(project.api.timesHeard(text)).toBe(1);
 });
 
+test.each(allOr('copilot'))('a long text whose last piece is short reaches %s whole', async (cli) => {
+  const text = `${lines(30, (n) => `Look at line ${n}.`)}\nSee shot.png`;
+  const project = await realProject(cli);
+  await project.upWithHooks();
+  await project.ok('send', '--wait', 'main', text);
+  await project.hears('See shot.png');
+  expect(project.api.timesHeard(text)).toBe(1);
+});
+
 // Copilot CLI keeps a paste of over 20 KB in a file, and tells the model only its name.
 test.each(allOr('copilot'))('a task of 45 KB reaches %s whole', async (cli) => {
   const prompt = `${lines(300, (n) => `Step ${n}: ${n % 2 ? '依存関係を確かめる'.repeat(8) : 'port this module '.repeat(4)}now.`)}\nThe end of it.`;
