@@ -1,6 +1,6 @@
 import { lstatSync, renameSync, rmSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
-import { type FSWatcher, watch } from 'chokidar';
+import { everySecond } from '../../common/beat.ts';
 import { SECOND } from '../../common/duration.ts';
 import { errorMessage } from '../../common/errors.ts';
 import { exchangeFolder, placeFile } from '../../common/exchange.ts';
@@ -34,18 +34,21 @@ export function namedHandoffFile({ config, cwd }: AgentSpec & Workplace): string
 /** Notices when an agent has written its handoff. Every version is archived at once, so overwriting loses none. */
 export class HandoffFile {
   readonly path: string;
+  readonly close: () => void;
   readonly #runner: AgentRunner;
-  readonly #watcher: FSWatcher;
   #changing: { signature: string; since: number } | undefined;
 
   constructor(runner: AgentRunner) {
     this.#runner = runner;
     const { state, services } = runner;
     this.path = namedHandoffFile(state) ?? join(exchangeFolder(services.root, 'handoff'), `${state.slot}.md`);
-    // Without the watcher, the file is still looked at whenever the agent's state changes.
-    this.#watcher = watch(this.path, { ignoreInitial: true })
-      .on('all', () => runner.wake())
-      .on('error', () => {});
+    // A watcher would read the whole folder of archives at each change, once for every agent.
+    let last = this.#signature();
+    this.close = everySecond(() => {
+      const before = last;
+      last = this.#signature();
+      if (last !== before) runner.wake();
+    });
   }
 
   /** When a file that is being written will count as whole. */
@@ -98,10 +101,6 @@ export class HandoffFile {
     if (parts.length > 1)
       this.#archive(parts.map((part) => part.trimEnd()).join('\n\n## Addendum\n\n'), basename(archive));
     if (remove && this.#unseenSignature() === undefined) rmSync(this.path, { force: true });
-  }
-
-  close(): Promise<void> {
-    return this.#watcher.close();
   }
 
   #accept(text: string, reason: string, signature: string | undefined): void {
@@ -158,8 +157,8 @@ export class HandoffFile {
 
   #signature(): string | undefined {
     try {
-      const { ino, size, mtimeMs } = lstatSync(this.path);
-      return `${ino} ${size} ${mtimeMs}`;
+      const stats = lstatSync(this.path, { throwIfNoEntry: false });
+      return stats && `${stats.ino} ${stats.size} ${stats.mtimeMs}`;
     } catch {
       return undefined;
     }

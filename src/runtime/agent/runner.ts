@@ -121,7 +121,8 @@ export class AgentRunner {
   /** After `suspended` or `closed`: waits until none of its processes is left. */
   async halted(): Promise<void> {
     this.services.clock.cancel(this.wake);
-    await Promise.all([this.launcher.settled, this.#work.stop(), this.#spool?.close(), this.handoffFile.close()]);
+    this.handoffFile.close();
+    await Promise.all([this.launcher.settled, this.#work.stop(), this.#spool?.close()]);
   }
 
   #perform(effect: Effect): unknown {
