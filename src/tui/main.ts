@@ -168,8 +168,9 @@ class Tui implements Session {
   private async stayConnected(): Promise<void> {
     for (;;) {
       this.listen();
-      this.painter.start();
+      // First, so that by the first frame the host can put the terminal right, should this process be killed.
       this.input.lendTo(this.peer);
+      this.painter.start();
       // A failure here is a lost connection, which the next line sees.
       await this.catchUp().catch(() => {});
       await this.peer.closed;
