@@ -1,4 +1,4 @@
-import { readdirSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { watch } from 'chokidar';
 import * as z from 'zod';
@@ -71,8 +71,11 @@ export function watchRequests(services: Services): RequestWatch {
     followSymlinks: false,
     atomic: false,
   });
-  // `raw` comes at once, while `add` waits for a rescan.
-  watcher.on('raw', takeAll).on('add', takeAll).on('ready', takeAll);
+  // `raw` comes at once, while `add` waits for a rescan. A folder made again at once would fail the `git clean` that took it.
+  watcher
+    .on('raw', () => existsSync(services.requestFolder) && takeAll())
+    .on('add', takeAll)
+    .on('ready', takeAll);
   watcher.on('error', (error) =>
     services.journal.record('server.error', { reason: `requests: ${errorMessage(error)}` }),
   );

@@ -1,4 +1,4 @@
-import { type FSWatcher, lstatSync, readdirSync, renameSync, rmSync, type Stats, watch } from 'node:fs';
+import { existsSync, type FSWatcher, lstatSync, readdirSync, renameSync, rmSync, type Stats, watch } from 'node:fs';
 import { join } from 'node:path';
 import { SECOND } from '../../common/duration.ts';
 import { errorCode, errorMessage, UserError } from '../../common/errors.ts';
@@ -89,7 +89,8 @@ export class NudgeSpool {
     if (this.#watched?.identity === identity) return;
     this.#watched?.watcher.close();
     const watcher = watch(folder, (event, name) => {
-      if (!name || SKIPPED.test(name)) return;
+      // A folder made again at once would fail the `git clean` that took it.
+      if (!name || SKIPPED.test(name) || !existsSync(folder)) return;
       this.#arrivals.set(name, event === 'rename' && platform.reportsRenames ? 'renamed' : 'written');
       this.#scanIn(EVENT_LAG);
     });
