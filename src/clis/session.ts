@@ -226,7 +226,6 @@ export class AgentSession extends EventEmitter<SessionEvents> {
   #publish(observation: Observation): void {
     if (isDeepStrictEqual(observation, this.observation)) return;
     this.observation = observation;
-    this.#setPace();
     this.#leaveNotes();
     this.emit('observation', observation);
   }

@@ -33,6 +33,11 @@ export function tasksInMarkdown(text: string, name: string): WrittenTask[] {
   return steps.length > 0 ? steps : planTasks(source, numberedHeading(source.blocks));
 }
 
+/** The headings that `heading` stands under, and then itself. `earlier` is the same for the heading before it. */
+function trailTo(heading: Heading, earlier: Heading[]): Heading[] {
+  return [...earlier.filter(({ depth }) => depth < heading.depth), heading];
+}
+
 function isBox(block: Block): block is Item {
   return block.kind === 'item' && block.box !== undefined && /^[ xX✓✔~/>.!?-]$/.test(block.box) && !block.quoted;
 }
@@ -135,9 +140,8 @@ function numberedHeading(blocks: Block[]): (heading: Heading) => Naming {
   const announced = new Set<Heading>();
   let above: Heading[] = [];
   for (const heading of headingsOf(blocks)) {
-    above = above.filter(({ depth }) => depth < heading.depth);
-    if (ANNOUNCES_TASKS.test(above.at(-1)?.text ?? '')) announced.add(heading);
-    above.push(heading);
+    above = trailTo(heading, above);
+    if (ANNOUNCES_TASKS.test(above.at(-2)?.text ?? '')) announced.add(heading);
   }
   return (heading) => {
     const [, id, title] = (announced.has(heading) && /^(\d+(?:\.\d+)*)[.):]?\s+(.+)$/.exec(heading.text)) || [];
@@ -174,7 +178,7 @@ function checklistTasks({ name, lines, blocks }: Source): WrittenTask[] {
       criteriaEnd = isLabel ? block.end + 1 : goesOn ? block.end : undefined;
     }
     if (block.kind === 'heading' && !block.parent && !block.quoted) {
-      above = [...above.filter(({ depth }) => depth < block.depth), block];
+      above = trailTo(block, above);
       underCriteria = above.some(({ text }) => CRITERIA.test(text));
       phase = above.findLast(({ text }) => PHASE.test(text));
     }

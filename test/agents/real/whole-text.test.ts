@@ -6,23 +6,23 @@ const allOr = (cli: AnyCli) => (process.env.KICKMUX_TEST_ALL ? ALL_CLIS : [cli])
 const lines = (count: number, line: (index: number) => unknown) =>
   Array.from({ length: count }, (_, index) => line(index)).join('\n');
 
-// Qwen Code's composer shows only its last ten rows, with no sign that there are more.
-test.each(allOr('qwen'))('a text of many short and blank lines reaches %s whole', async (cli) => {
-  const text = `The check printed this before it failed:\n${lines(35, (n) => n % 10)}${'\n'.repeat(25)}The end of it.`;
+async function timesHeardAfterSending(cli: AnyCli, text: string, ending: string) {
   const project = await realProject(cli);
   await project.upWithHooks();
   await project.ok('send', '--wait', 'main', text);
-  await project.hears('The end of it.');
-  expect(project.api.timesHeard(text)).toBe(1);
+  await project.hears(ending);
+  return project.api.timesHeard(text);
+}
+
+// Qwen Code's composer shows only its last ten rows, with no sign that there are more.
+test.each(allOr('qwen'))('a text of many short and blank lines reaches %s whole', async (cli) => {
+  const text = `The check printed this before it failed:\n${lines(35, (n) => n % 10)}${'\n'.repeat(25)}The end of it.`;
+  expect(await timesHeardAfterSending(cli, text, 'The end of it.')).toBe(1);
 });
 
 test.each(allOr('copilot'))('a long text whose last piece is short reaches %s whole', async (cli) => {
   const text = `${lines(30, (n) => `Look at line ${n}.`)}\nSee shot.png`;
-  const project = await realProject(cli);
-  await project.upWithHooks();
-  await project.ok('send', '--wait', 'main', text);
-  await project.hears('See shot.png');
-  expect(project.api.timesHeard(text)).toBe(1);
+  expect(await timesHeardAfterSending(cli, text, 'See shot.png')).toBe(1);
 });
 
 // Copilot CLI keeps a paste of over 20 KB in a file, and tells the model only its name.
